@@ -1,0 +1,79 @@
+package rrwd
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// MaxKeyBytes is the length of the longest key.
+const MaxKeyBytes = 1024
+
+// ErrInvalid marks a key, weight, level or setting that rrwd refuses.
+var ErrInvalid = errors.New("invalid value")
+
+// An Edge says how alike two vertices are. Weight 0 means no edge.
+type Edge struct {
+	Source string  `json:"source"`
+	Target string  `json:"target"`
+	Weight float64 `json:"weight"`
+}
+
+// Validate reports why the edge would be refused, as an [ErrInvalid].
+func (e Edge) Validate() error {
+	if err := validateKey("source", e.Source); err != nil {
+		return err
+	}
+	if err := validateKey("target", e.Target); err != nil {
+		return err
+	}
+	if !(e.Weight >= 0) || math.IsInf(e.Weight, 0) {
+		return fmt.Errorf("%w: weight %v is not a finite number >= 0", ErrInvalid, e.Weight)
+	}
+	return nil
+}
+
+// A BasketItem is one line of an order, one page of a visit or one tag of a photo.
+type BasketItem struct {
+	Basket string    `json:"basket"`
+	Item   string    `json:"item"`
+	At     time.Time `json:"at,omitzero"` // zero when the data has no times
+}
+
+// Validate reports why the item would be refused, as an [ErrInvalid].
+func (b BasketItem) Validate() error {
+	if err := validateKey("basket", b.Basket); err != nil {
+		return err
+	}
+	return validateKey("item", b.Item)
+}
+
+// A Member is a vertex in the cluster of another.
+type Member struct {
+	Key     string `json:"member"`
+	Level   int    `json:"level"`   // the highest level at which it is still a member
+	Support int    `json:"support"` // the number of walks that make it one
+}
+
+// A Membership is one row of the clusters view.
+type Membership struct {
+	Vertex string `json:"vertex"`
+	Member
+}
+
+func validateKey(role, key string) error {
+	switch {
+	case key == "":
+		return fmt.Errorf("%w: %s is empty", ErrInvalid, role)
+	case len(key) > MaxKeyBytes:
+		return fmt.Errorf("%w: %s has %d bytes, and the limit is %d", ErrInvalid, role, len(key), MaxKeyBytes)
+	case strings.IndexByte(key, 0) >= 0:
+		return fmt.Errorf("%w: %s %q holds a NUL byte", ErrInvalid, role, key)
+	case !utf8.ValidString(key):
+		return fmt.Errorf("%w: %s %q is not UTF-8", ErrInvalid, role, key)
+	}
+	return nil
+}
