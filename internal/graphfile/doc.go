@@ -1,0 +1,16 @@
+// Package graphfile reads edges and baskets from files as they are published,
+// and writes edges and clusters for other tools to open.
+//
+// Reading is layered, and each layer streams:
+//
+//	input     bytes to numbered lines: gzip, byte-order mark, line ends, look-ahead
+//	dialect   lines to cells: delimited text or JSON Lines
+//	table     cells to roles: which column is the source, the item, the time
+//	Reader    roles to validated values, and a [Summary]
+//
+// Matrix Market, GraphML, GML and Pajek have no columns to find, and go from
+// the input straight to edges.
+//
+// Whatever can be read in two ways is settled by the file itself or refused,
+// with the line, the value and the flag that settles it.
+package graphfile

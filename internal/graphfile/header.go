@@ -1,0 +1,147 @@
+package graphfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// A layout is what stands above the data of a delimited file.
+type layout struct {
+	skip  int      // the last line before the data
+	names []string // nil without a header
+	data  []sampleRow
+}
+
+// findLayout tells titles and the header from data. comment is the last one
+// above the first row, where SNAP and NumPy put the header.
+func findLayout(in *input, s sample, roles []role, comment string, opts Options) (layout, error) {
+	if opts.NoHeader || len(s.rows) == 0 {
+		return layout{data: s.rows}, nil
+	}
+	if at := s.namedHeader(roles); at >= 0 {
+		header := s.rows[at]
+		if !opts.Header && s.couldBeData(at) {
+			in.row = header.first
+			return layout{}, fmt.Errorf("%.60q could be the header or data; say --header or --no-header", s.join(header))
+		}
+		return layout{header.last, header.cells, s.rows[at+1:]}, nil
+	}
+
+	rows := s.rows[max(0, slices.IndexFunc(s.rows, func(row sampleRow) bool { return filled(row.cells) != 1 })):]
+	first, below := rows[0], rows[1:]
+	in.row = first.first
+	named := slices.ContainsFunc(roles, func(r role) bool { return r.find(first.cells) >= 0 })
+	switch headed := columnsHeadedBy(first, below); {
+	case opts.Header, headed > 0 && (named || headed == len(first.cells)), named && slices.ContainsFunc(roles, role.wantsName):
+		if first.cells == nil {
+			return layout{}, errors.New("the header has a stray quote")
+		}
+		return layout{first.last, first.cells, below}, nil
+	case headed > 0:
+		return layout{}, fmt.Errorf("%.60q looks like a header but has none of the usual names; name the columns with %s, or say --header or --no-header",
+			s.join(first), flagsOf(roles))
+	}
+	l := layout{skip: first.first - 1, data: rows}
+	if names := s.commentedHeader(comment); namesRoles(names, roles) {
+		l.names = names
+	}
+	return l, nil
+}
+
+// namedHeader returns the first row that names every required role, or -1.
+func (s sample) namedHeader(roles []role) int {
+	for at, row := range s.rows {
+		if !namesRoles(row.cells, roles) {
+			continue
+		}
+		// Split at its spaces, a title such as "Links from source to target" names them too.
+		if s.delimiter != spaces || slices.ContainsFunc(s.rows[min(at+1, len(s.rows)-1):], func(below sampleRow) bool {
+			return len(below.cells) == len(row.cells)
+		}) {
+			return at
+		}
+	}
+	return -1
+}
+
+// couldBeData reports whether a row of usual names may be an edge between
+// words or toy keys such as node1 and node2.
+func (s sample) couldBeData(at int) bool {
+	header := s.rows[at].cells
+	if len(header) > 2 && columnsHeadedBy(s.rows[at], s.rows[at+1:]) > 0 {
+		return false
+	}
+	adjoins := at > 0 && s.rows[at-1].last+1 == s.rows[at].first
+	if adjoins && filled(s.rows[at-1].cells) == len(header) {
+		return true
+	}
+	return len(header) == 2 && slices.ContainsFunc(s.rows[at+1:], func(row sampleRow) bool {
+		return !slices.Equal(row.cells, header) && (slices.Contains(row.cells, header[0]) || slices.Contains(row.cells, header[1]))
+	})
+}
+
+// columnsHeadedBy counts the columns of numbers or times that a row of words stands above.
+func columnsHeadedBy(row sampleRow, below []sampleRow) (n int) {
+	typed := func(cell string) bool { return isNumber(cell) || isTime(cell) }
+	if slices.ContainsFunc(row.cells, typed) {
+		return 0
+	}
+	for place, name := range row.cells {
+		if name != "" && all(column(below, place), typed) {
+			n++
+		}
+	}
+	return n
+}
+
+func (s sample) commentedHeader(comment string) []string {
+	for _, line := range []string{strings.TrimLeft(comment, "#% \t"), comment} {
+		if cells := s.cellsOf(line); len(cells) == s.width {
+			return cells
+		}
+	}
+	return nil
+}
+
+// cellsOf splits one line on its own. It returns nil if that fails.
+func (d delimited) cellsOf(line string) []string {
+	cells, _ := d.split(&input{err: io.EOF}, line, []string{})
+	return cells
+}
+
+// skipThrough passes over the lines up to and including last.
+func (d delimited) skipThrough(in *input, last int) error {
+	for in.Lines < last {
+		line, err := in.line()
+		if err != nil {
+			return err
+		}
+		if cells := d.cellsOf(line); cells != nil && filled(cells) == 0 {
+			in.Empty++
+		} else {
+			in.Skipped++
+		}
+	}
+	return nil
+}
+
+func (s sample) join(row sampleRow) string { return strings.Join(row.cells, s.delimiter) }
+
+// leadingComments returns the first and last comment above the first row.
+func leadingComments(in *input) (first, last string) {
+	for ahead := in.lookAhead(); ; {
+		line, err := ahead.line()
+		switch {
+		case err == nil && trimRight(line) == "":
+		case err != nil || !isComment(line):
+			return first, last
+		case first == "":
+			first, last = line, line
+		default:
+			last = line
+		}
+	}
+}

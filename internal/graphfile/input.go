@@ -1,0 +1,144 @@
+package graphfile
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limits on what is read.
+const (
+	MaxLineBytes = 1 << 20  // of a line, a quoted cell or an XML token
+	MaxDepth     = 64       // of nesting in JSON, GraphML and GML
+	MaxLookAhead = 64 << 20 // bytes searched for a value that settles an ambiguous one
+)
+
+const blockBytes = 256 << 10
+
+var errTooLong = fmt.Errorf("longer than the limit of %d bytes", MaxLineBytes)
+
+// An input cuts text into lines and keeps the tally of what became of them.
+// Lines are slices of large blocks, so a line costs no allocation.
+type input struct {
+	Summary
+	row     int    // the line that an error is blamed on
+	lineEnd string // what ended the last line
+	err     error  // why src gives no more: io.EOF, if all is well
+
+	src    io.Reader
+	budget int64 // bytes that may still be taken from src
+	block  *bytes.Buffer
+	rest   string // taken from src and not yet given out
+}
+
+// open unpacks and decodes r, and settles its format.
+func open(r io.Reader, opts Options) (*input, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	raw := bufio.NewReaderSize(r, blockBytes)
+	magic, err := raw.Peek(2)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if r = raw; string(magic) == "\x1f\x8b" {
+		if r, err = gzip.NewReader(raw); err != nil {
+			return nil, fmt.Errorf("gzip: %w", err)
+		}
+	}
+	// Nop leaves invalid UTF-8 as it is, to be refused in the key that holds it.
+	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	in := &input{src: text, budget: math.MaxInt64, block: new(bytes.Buffer)}
+	for range opts.Skip {
+		if _, err := in.line(); err != nil {
+			return nil, in.locate(fmt.Errorf("passing over %d lines for --skip: %w", opts.Skip, err))
+		}
+		in.Skipped++
+	}
+	in.fill()
+	if in.Format = opts.Format; in.Format == "" {
+		in.Format, err = detectFormat(in.rest)
+	}
+	return in, err
+}
+
+// line returns the next line, which LF, CRLF or CR may end, or else io.EOF.
+func (in *input) line() (string, error) {
+	for {
+		n := lineLength(in.rest)
+		complete := n < len(in.rest) || n > 0 && errors.Is(in.err, io.EOF)
+		switch {
+		case n > MaxLineBytes:
+			in.rest, in.err = "", fmt.Errorf("the line is %w", errTooLong)
+		case n+1 >= len(in.rest) && in.err == nil: // a final CR may be half of a CRLF
+			in.fill()
+		case complete:
+			end := min(n+1, len(in.rest))
+			if strings.HasPrefix(in.rest[n:], "\r\n") {
+				end++
+			}
+			line := in.rest[:n]
+			in.lineEnd, in.rest = in.rest[n:end], in.rest[end:]
+			in.Lines++
+			in.row = in.Lines
+			return line, nil
+		default:
+			if !errors.Is(in.err, io.EOF) {
+				in.row = in.Lines + 1
+			}
+			return "", in.err
+		}
+	}
+}
+
+func lineLength(s string) int {
+	for i := range len(s) {
+		if c := s[i]; c <= '\r' && (c == '\n' || c == '\r') {
+			return i
+		}
+	}
+	return len(s)
+}
+
+func (in *input) fill() {
+	if in.err != nil {
+		return
+	}
+	if in.budget -= blockBytes; in.budget < 0 {
+		in.err = errors.New("looked ahead as far as allowed")
+		return
+	}
+	in.block.Reset()
+	in.block.WriteString(in.rest)
+	_, in.err = io.CopyN(in.block, in.src, blockBytes)
+	in.rest = in.block.String()
+}
+
+// lookAhead returns an input over the coming lines that leaves in where it is.
+// It must not be used after in has been.
+func (in *input) lookAhead() *input {
+	seen, ahead := new(bytes.Buffer), *in
+	ahead.src, ahead.budget = io.TeeReader(in.src, seen), MaxLookAhead
+	in.src = io.MultiReader(seen, in.src)
+	return &ahead
+}
+
+// remainder gives the text that line has not, for a parser that needs no lines.
+func (in *input) remainder() io.Reader {
+	return io.MultiReader(strings.NewReader(in.rest), in.src)
+}
+
+func (in *input) locate(err error) error {
+	if in.row == 0 {
+		return err
+	}
+	return fmt.Errorf("line %d: %w", in.row, err)
+}

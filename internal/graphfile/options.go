@@ -1,0 +1,49 @@
+package graphfile
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// NoColumn, as the weight or time of [Options], leaves that column unread.
+const NoColumn = "none"
+
+// Options settle what a file leaves open. The zero value detects everything.
+// Each field stands for the flag of the same name, which errors mention.
+type Options struct {
+	Format    Format
+	Delimiter string // any text, or "tab", or "space" for runs of blanks
+	Header    bool   // the first row names the columns
+	NoHeader  bool   // every row is data
+	Skip      int    // lines to pass over before anything is read
+	Wide      bool   // each line is one basket
+
+	// Columns, by name or by number from 1. Weight also names an edge
+	// attribute in GraphML, GML and networkx edge lists.
+	Source, Target, Weight string
+	Basket, Item, Time     string
+
+	Key        string // the node attribute that holds the key, or "id"
+	Decimal    string // "." or ","
+	TimeFormat string // dmy, mdy, unix, unix-ms, excel, or a layout of package time
+}
+
+// Validate reports options that no file could satisfy.
+func (o Options) Validate() error {
+	switch {
+	case o.Format != "" && !slices.Contains(readable, o.Format):
+		return fmt.Errorf("--format %q is none of %v", o.Format, readable)
+	case strings.ContainsAny(o.Delimiter, "\"\r\n"):
+		return fmt.Errorf("--delimiter %q holds a quote or a line end", o.Delimiter)
+	case o.Header && o.NoHeader:
+		return errors.New("--header and --no-header contradict each other")
+	case o.Skip < 0:
+		return fmt.Errorf("--skip %d is negative", o.Skip)
+	case o.Decimal != "" && o.Decimal != "." && o.Decimal != ",":
+		return fmt.Errorf(`--decimal %q is neither "." nor ","`, o.Decimal)
+	}
+	_, err := timeReadings(o.TimeFormat)
+	return err
+}

@@ -1,0 +1,129 @@
+package graphfile
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+func timeRole(opts Options) role {
+	return role{
+		flag: "time", choice: opts.Time, optional: true, guess: guessTime,
+		names: slices.Concat(
+			usualNames("timestamp datetime ts at createdat orderedat created unixtime epoch when", "", "utc"),
+			usualNames("order invoice purchase transaction event visit", "timestamp", "datetime", "date", "time"),
+			[]string{"date", "time"}, // of the two, the date is the one that can stand alone
+		),
+	}
+}
+
+// guessTime takes the first column after the keys that holds times alone.
+func guessTime(rows []sampleRow) (int, error) {
+	for place := 2; len(column(rows, place)) > 0; place++ {
+		if all(column(rows, place), isTime) {
+			return place, nil
+		}
+	}
+	return -1, nil
+}
+
+func isTime(cell string) bool {
+	if len(cell) < len("1/2/06") || !strings.ContainsAny(cell, "0123456789") {
+		return false
+	}
+	readings, _ := timeReadings("")
+	return slices.ContainsFunc(readings, func(read reading[time.Time]) bool {
+		_, ok := read(cell)
+		return ok
+	})
+}
+
+// times reads the times of one column. One without a zone is in UTC.
+type times struct {
+	convention[time.Time]
+	lastCell string // the rows of a basket share their time
+	last     time.Time
+}
+
+func newTimes(opts Options, ahead iter.Seq[string]) (*times, error) {
+	readings, err := timeReadings(opts.TimeFormat)
+	return &times{convention: convention[time.Time]{readings, time.Time.Equal, ahead}}, err
+}
+
+// parse returns the time in a cell: zero if it is empty.
+func (t *times) parse(cell string) (time.Time, error) {
+	switch cell {
+	case "":
+		return time.Time{}, nil
+	case t.lastCell:
+		return t.last, nil
+	}
+	at, err := t.read(cell)
+	switch {
+	case errors.Is(err, errAmbiguous):
+		return at, fmt.Errorf("time %.40q could have the day or the month first; say --time-format dmy or --time-format mdy", cell)
+	case err != nil && isTime(cell):
+		return at, fmt.Errorf("time %.40q is not spelled like the rest of the column; see --time-format", cell)
+	case err != nil:
+		return at, fmt.Errorf("time %.40q is in no known spelling; set --time-format (%s), or say --time %s", cell, timeFormats, NoColumn)
+	}
+	t.lastCell, t.last = cell, at.UTC()
+	return t.last, nil
+}
+
+const timeFormats = "dmy, mdy, unix, unix-ms, excel, or a layout such as '2006-01-02 15:04'"
+
+func timeReadings(format string) ([]reading[time.Time], error) {
+	var one reading[time.Time]
+	switch format {
+	case "":
+		return []reading[time.Time]{usualTime(dayFirst), usualTime(monthFirst)}, nil
+	case "dmy":
+		one = usualTime(dayFirst)
+	case "mdy":
+		one = usualTime(monthFirst)
+	case "unix":
+		one = countSince(0, time.Second)
+	case "unix-ms":
+		one = countSince(0, time.Millisecond)
+	case "excel":
+		one = countSince(time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC).Unix(), 24*time.Hour)
+	default:
+		if !strings.Contains(format, "06") {
+			return nil, fmt.Errorf("--time-format %q is none of %s", format, timeFormats)
+		}
+		one = func(cell string) (time.Time, bool) {
+			at, err := time.ParseInLocation(format, cell, time.UTC)
+			return at, err == nil
+		}
+	}
+	return []reading[time.Time]{one}, nil
+}
+
+// countSince reads a number of units since an epoch, given in Unix seconds.
+func countSince(epoch int64, unit time.Duration) reading[time.Time] {
+	const year10000 = 253402300800
+	return func(cell string) (time.Time, bool) {
+		count, ok := plainNumber(strings.Replace(cell, ",", ".", 1))
+		seconds := float64(epoch) + count*unit.Seconds()
+		return time.UnixMicro(int64(math.Round(seconds * 1e6))), ok && math.Abs(seconds) < year10000
+	}
+}
+
+// unixTime tells the unit by the size. Only 1980 to 2040 counts, or any id would.
+func unixTime(cell string) (time.Time, bool) {
+	const earliest, latest = 315532800, 2208988800
+	if count, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
+		for unit := time.Second; unit > 0; unit /= 1000 {
+			if seconds := count * unit.Seconds(); earliest <= seconds && seconds < latest {
+				return countSince(0, unit)(cell)
+			}
+		}
+	}
+	return time.Time{}, false
+}

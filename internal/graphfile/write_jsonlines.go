@@ -1,0 +1,33 @@
+package graphfile
+
+import "github.com/go-json-experiment/json/jsontext"
+
+// jsonLinesEncoder writes the columns of csvEncoder, with null for an empty cell.
+type jsonLinesEncoder struct{ shape }
+
+func (jsonLinesEncoder) begin(buf []byte) []byte { return buf }
+
+func (e jsonLinesEncoder) record(buf []byte, r record) []byte {
+	buf = appendJSONString(appendJSONName(buf, '{', e.ends[0]), r.source)
+	if buf = appendJSONName(buf, ',', e.ends[1]); r.target == "" {
+		buf = append(buf, "null"...)
+	} else {
+		buf = appendJSONString(buf, r.target)
+		for i, name := range e.numbers {
+			buf = appendNumber(appendJSONName(buf, ',', name), r.numbers[i])
+		}
+	}
+	buf = appendJSONString(appendJSONName(buf, ',', "type"), string(e.direction))
+	return append(buf, "}\n"...)
+}
+
+func (jsonLinesEncoder) end(buf []byte) []byte { return buf }
+
+func appendJSONName(buf []byte, before byte, name string) []byte {
+	return append(appendJSONString(append(buf, before), name), ':')
+}
+
+func appendJSONString(buf []byte, s string) []byte {
+	buf, _ = jsontext.AppendQuote(buf, s) // fails only on invalid UTF-8, which no key is
+	return buf
+}
