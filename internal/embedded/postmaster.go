@@ -99,6 +99,11 @@ func (db database) shutDown(ctx context.Context) error {
 	}
 	defer lock.Close()
 
+	// A server has no socket in its first and last moments.
+	isSilent := func(ctx context.Context) bool { return db.isInTransition(ctx) && !db.socket.answers(ctx) }
+	if err := db.waitWhile(ctx, isSilent); err != nil {
+		return err
+	}
 	pid := db.readPIDFile().pid
 	isAlive := func(ctx context.Context) bool { return isPostgres(ctx, pid) }
 	// Only the socket shows that the pid is this database's server and no other's.
