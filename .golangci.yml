@@ -65,7 +65,7 @@ linters:
         library:
           files:
             - "${base-path}/*.go"
-            - "${base-path}/{rrw,crowd,store,sql,migrations,internal/spill}/**"
+            - "${base-path}/{rrw,crowd,store,sql,migrations,internal/engine,internal/radix,internal/spill}/**"
             - "!$test"
           deny:
             - { pkg: flag$, desc: &lean "importing rrwd must pull in no CLI, HTTP or test library" }
@@ -88,3 +88,4 @@ linters:
             - { pkg: github.com/rrwd/rrwd/store, desc: *door }
             - { pkg: github.com/rrwd/rrwd/sql, desc: *door }
             - { pkg: github.com/rrwd/rrwd/migrations, desc: *door }
+            - { pkg: github.com/rrwd/rrwd/internal/engine, desc: *door }
