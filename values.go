@@ -1,7 +1,6 @@
 package rrwd
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -11,9 +10,6 @@ import (
 
 // MaxKeyBytes is the length of the longest key.
 const MaxKeyBytes = 1024
-
-// ErrInvalid marks a key, weight, level or setting that rrwd refuses.
-var ErrInvalid = errors.New("invalid value")
 
 // An Edge says how alike two vertices are. Weight 0 means no edge.
 type Edge struct {
@@ -49,19 +45,6 @@ func (b BasketItem) Validate() error {
 		return err
 	}
 	return validateKey("item", b.Item)
-}
-
-// A Member is a vertex in the cluster of another.
-type Member struct {
-	Key     string `json:"member"`
-	Level   int    `json:"level"`   // the highest level at which it is still a member
-	Support int    `json:"support"` // the number of walks that make it one
-}
-
-// A Membership is one row of the clusters view.
-type Membership struct {
-	Vertex string `json:"vertex"`
-	Member
 }
 
 func validateKey(role, key string) error {

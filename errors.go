@@ -1,0 +1,24 @@
+package rrwd
+
+import (
+	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/store"
+)
+
+// Errors to test for with [errors.Is].
+var (
+	// ErrInvalid marks a key, weight, level, option or setting that is refused.
+	ErrInvalid = store.ErrInvalid
+	// ErrUnknownVertex means that a key is no vertex as of the last update.
+	ErrUnknownVertex = store.ErrUnknownVertex
+	// ErrNotMigrated means that [Client.CreateDatabaseTables] has to run first.
+	ErrNotMigrated = store.ErrNotMigrated
+	// ErrNewerSchema means that a later release has migrated the schema, and has to update it.
+	ErrNewerSchema = store.ErrNewerSchema
+	// ErrBusy means that another update is running, and [Options.NoWait] is set.
+	ErrBusy = store.ErrBusy
+	// ErrCollision means that an import has a key whose 64-bit hash is that of another key.
+	ErrCollision = engine.ErrCollision
+	// ErrDamaged means that a private table holds what rrwd never wrote.
+	ErrDamaged = store.ErrDamaged
+)

@@ -1,0 +1,172 @@
+package spill
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"github.com/rrwd/rrwd/internal/radix"
+)
+
+// A Shuffle takes records in any order and gives them back one [Range] at a time, sorted by key.
+// Records are stored as their bytes, so T must hold no pointer.
+type Shuffle[T any] struct {
+	file    *File
+	readers sync.Pool
+
+	mu   sync.Mutex
+	runs []*run
+	idle []*Writer[T]
+	len  int64
+	err  error
+}
+
+// A run is a block of records, grouped by bucket.
+type run struct {
+	block  Block
+	starts [buckets + 1]int32
+}
+
+// NewShuffle returns an empty shuffle.
+func NewShuffle[T any](space *Space) *Shuffle[T] {
+	return &Shuffle[T]{file: space.NewFile()}
+}
+
+// A Writer adds records to a shuffle, for one goroutine. Records of one writer that share a key
+// keep their order.
+type Writer[T any] struct {
+	shuffle  *Shuffle[T]
+	limit    int
+	gathered []radix.Record[T]
+	grouped  []radix.Record[T]
+}
+
+// Writer lends out a writer until its [Writer.Release].
+func (s *Shuffle[T]) Writer() *Writer[T] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := len(s.idle) - 1; last >= 0 {
+		w := s.idle[last]
+		s.idle = s.idle[:last]
+		return w
+	}
+	return &Writer[T]{shuffle: s, limit: max(s.file.space.runBytes/recordSize[T](), 1)}
+}
+
+// Add adds a record. [Shuffle.Seal] reports any failure.
+func (w *Writer[T]) Add(key uint64, value T) {
+	if len(w.gathered) == cap(w.gathered) {
+		w.makeRoom()
+	}
+	w.gathered = append(w.gathered, radix.Record[T]{Key: key, Value: value})
+}
+
+func (w *Writer[T]) makeRoom() {
+	if n := len(w.gathered); n < w.limit {
+		w.gathered = slices.Grow(w.gathered, min(7*n+32, w.limit-n))
+	} else {
+		w.flush()
+	}
+}
+
+// Release hands the writer back, to be used again with what it has gathered.
+func (w *Writer[T]) Release() {
+	w.shuffle.mu.Lock()
+	defer w.shuffle.mu.Unlock()
+	w.shuffle.idle = append(w.shuffle.idle, w)
+}
+
+func (w *Writer[T]) flush() {
+	if len(w.gathered) == 0 {
+		return
+	}
+	r := new(run)
+	for i := range w.gathered {
+		r.starts[bucket(w.gathered[i].Key)+1]++
+	}
+	for b := range buckets {
+		r.starts[b+1] += r.starts[b]
+	}
+	next := r.starts
+	w.grouped = resize(w.grouped, len(w.gathered))
+	for i := range w.gathered {
+		b := bucket(w.gathered[i].Key)
+		w.grouped[next[b]] = w.gathered[i]
+		next[b]++
+	}
+
+	s := w.shuffle
+	block, err := s.file.Put(asBytes(w.grouped))
+	if r.block = block; block.Resident() {
+		w.grouped = nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.runs = append(s.runs, r)
+	s.len += int64(len(w.gathered))
+	s.err = cmp.Or(s.err, err)
+	w.gathered = w.gathered[:0]
+}
+
+// Seal makes all that released writers have added readable.
+func (s *Shuffle[T]) Seal() error {
+	for _, w := range s.idle {
+		w.flush()
+	}
+	s.idle = nil
+	return s.err
+}
+
+// Len returns the number of sealed records.
+func (s *Shuffle[T]) Len() int64 { return s.len }
+
+// Bytes returns the size of the sealed records.
+func (s *Shuffle[T]) Bytes() int64 { return s.len * int64(recordSize[T]()) }
+
+type reader[T any] struct {
+	records []radix.Record[T]
+	sorter  radix.Sorter[T]
+}
+
+// Read calls use with the sealed records of a range, which it may change but must not keep.
+func (s *Shuffle[T]) Read(r Range, use func([]radix.Record[T]) error) error {
+	reading, ok := s.readers.Get().(*reader[T])
+	if !ok {
+		reading = new(reader[T])
+	}
+	defer s.readers.Put(reading)
+
+	s.mu.Lock()
+	runs := s.runs
+	s.mu.Unlock()
+	total := 0
+	for _, run := range runs {
+		total += int(run.starts[r.end] - run.starts[r.first])
+	}
+	reading.records = resize(reading.records, total)
+	rest := reading.records
+	for _, run := range runs {
+		first, count := int(run.starts[r.first]), run.starts[r.end]-run.starts[r.first]
+		if err := run.block.readAt(asBytes(rest[:count]), first*recordSize[T]()); err != nil {
+			return err
+		}
+		rest = rest[count:]
+	}
+	reading.sorter.Sort(reading.records)
+	return use(reading.records)
+}
+
+// Close drops the records.
+func (s *Shuffle[T]) Close() {
+	s.file.Close()
+	s.runs, s.idle = nil, nil
+}
+
+func resize[T any](buffer []T, n int) []T { return slices.Grow(buffer[:0], n)[:n] }
+
+func recordSize[T any]() int { return int(unsafe.Sizeof(radix.Record[T]{})) }
+
+func asBytes[T any](records []radix.Record[T]) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*recordSize[T]())
+}

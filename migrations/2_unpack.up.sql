@@ -1,0 +1,122 @@
+-- Private readers of the packed rows, whose layout docs/storage.md gives. Those that return rows
+-- are PL/pgSQL so that the planner believes ROWS: inlined, they would count as a thousand rows
+-- each, and a lookup of one vertex would scan every key.
+
+CREATE FUNCTION int8_at(data bytea, at integer, width integer) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+-- The cast pads with zeros on the right, which restores the bytes cut from a weight.
+RETURN ('x' || encode(substr(data, at + 1, width), 'hex'))::bit(64)::bigint;
+
+CREATE FUNCTION uint_at(data bytea, at integer, width integer) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE width
+    WHEN 1 THEN get_byte(data, at)
+    WHEN 2 THEN get_byte(data, at) << 8 | get_byte(data, at + 1)
+    ELSE (int8_at(data, at, 4) >> 32)::integer
+END;
+
+-- The positive float with these IEEE 754 bits. Every operation is exact.
+CREATE FUNCTION float8_from_bits(bits bigint) RETURNS double precision
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ((bits & ((1::bigint << 52) - 1)) | (least(bits >> 52, 1) << 52))::double precision
+    * power(2::double precision, greatest(bits >> 52, 1) - 1075);
+
+CREATE FUNCTION unpack_edges(data bytea) RETURNS TABLE (neighbour bigint, weight double precision)
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
+DECLARE
+    width CONSTANT integer := get_byte(data, 0);
+    bits  bigint;
+BEGIN
+    FOR at IN 2 + 12 * get_byte(data, 1) .. length(data) - 1 BY 8 + width LOOP
+        neighbour := int8_at(data, at, 8);
+        bits := int8_at(data, at + 8, width);
+        weight := float8_from_bits(bits);
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+
+-- The vertices of one walk, without its start.
+CREATE FUNCTION unpack_steps(data bytea, number integer) RETURNS bigint[]
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
+DECLARE
+    base  CONSTANT integer := 2 + 2 * uint_at(data, 0, 2);
+    steps bigint[] := '{}';
+BEGIN
+    FOR step IN CASE number WHEN 0 THEN 0 ELSE uint_at(data, 2 * number, 2) END
+        .. uint_at(data, 2 * number + 2, 2) - 1
+    LOOP
+        steps := steps || int8_at(data, base + 8 * step, 8);
+    END LOOP;
+    RETURN steps;
+END
+$$;
+
+CREATE FUNCTION unpack_walks(data bytea) RETURNS TABLE (number integer, steps bigint[])
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE ROWS 10 SET search_path FROM CURRENT AS $$
+BEGIN
+    FOR i IN 0 .. uint_at(data, 0, 2) - 1 LOOP
+        number := i;
+        steps := unpack_steps(data, i);
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION unpack_visits(data bytea) RETURNS TABLE (start bigint, number integer)
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
+BEGIN
+    FOR at IN 4 .. length(data) - 1 BY 18 LOOP
+        start := int8_at(data, at, 8);
+        number := uint_at(data, at + 8, 2);
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+
+-- The members at a level, which is at least the lowest that is stored (NULL: that one).
+CREATE FUNCTION unpack_members(data bytea, min_level integer)
+RETURNS TABLE (member bigint, level integer, support integer)
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE ROWS 10 SET search_path FROM CURRENT AS $$
+DECLARE
+    width  CONSTANT integer := get_byte(data, 4);
+    lowest CONSTANT integer := get_byte(data, 5);
+    wanted CONSTANT integer := coalesce(min_level, lowest);
+BEGIN
+    FOR at IN 6 .. length(data) - 1 BY 9 + (10 - lowest) * width LOOP
+        level := get_byte(data, at + 8);
+        CONTINUE WHEN level < wanted;
+        member := int8_at(data, at, 8);
+        support := uint_at(data, at + 9 + (wanted - lowest) * width, width);
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+
+-- The vertices that a walk ties to one of its own at min_level or more, each with the lower of the
+-- two levels. Levels rise along a walk, so going backwards meets each vertex at its highest.
+CREATE FUNCTION walk_ties(path bigint[], vertex bigint, min_level integer)
+RETURNS TABLE (member bigint, level integer)
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE ROWS 5 SET search_path FROM CURRENT AS $$
+DECLARE
+    visits CONSTANT integer[] := array_positions(path, vertex);
+    latest CONSTANT integer := least(visits[cardinality(visits)], cardinality(path) - 1);
+    seen   bigint[] := ARRAY[vertex];
+BEGIN
+    FOR i IN REVERSE cardinality(path) .. 1 LOOP
+        level := 10 * least(i, latest) / cardinality(path);
+        EXIT WHEN level < min_level;
+        member := path[i];
+        CONTINUE WHEN member = ANY (seen);
+        seen := seen || member;
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+
+-- The number that a key spells, or NULL. '007' spells none: it is another key than '7'.
+CREATE FUNCTION key_as_bigint(key text) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN key ~ '^(0|-?[1-9][0-9]{0,18})$' THEN
+    CASE WHEN key::numeric BETWEEN -9223372036854775808 AND 9223372036854775807 THEN key::bigint END
+END;

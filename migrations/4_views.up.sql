@@ -1,0 +1,38 @@
+-- The public views of the graph and its walks.
+
+CREATE VIEW vertices AS
+SELECT key FROM vertex_keys;
+COMMENT ON VIEW vertices IS 'Every vertex, as of the last update.';
+
+CREATE VIEW edges AS
+SELECT source.key AS source, target.key AS target, edge.weight
+FROM vertex_keys AS source
+JOIN packed_edges AS packed ON packed.vertex = source.id
+CROSS JOIN LATERAL unpack_edges(packed.data) AS edge
+JOIN vertex_keys AS target ON target.id = edge.neighbour
+-- The other parts repeat the heaviest edges of a big vertex.
+WHERE packed.part >= 0 AND get_byte(packed.data, 1) = 0;
+COMMENT ON VIEW edges IS 'Every edge, as of the last update. An undirected edge appears once from each end.';
+
+CREATE VIEW walks AS
+SELECT start.key AS start, walk.number, start.key || ARRAY(
+    SELECT (SELECT key FROM vertex_keys WHERE id = step.id)
+    FROM unnest(walk.steps) WITH ORDINALITY AS step (id, position)
+    ORDER BY step.position
+) AS path
+FROM vertex_keys AS start
+JOIN packed_walks AS packed ON packed.vertex = start.id
+CROSS JOIN LATERAL unpack_walks(packed.data) AS walk;
+COMMENT ON VIEW walks IS 'The restricted random walks. Each path begins with its start.';
+
+CREATE VIEW status AS
+SELECT
+    state.vertices,
+    state.edges,
+    queue.queued,
+    state.last_update_at,
+    queue.oldest_queued_at,
+    (SELECT count(*) FROM rejected) AS rejected,
+    state.settings
+FROM state, (SELECT count(*) AS queued, min(queued_at) AS oldest_queued_at FROM delta) AS queue;
+COMMENT ON VIEW status IS 'One row: the size of the graph (an undirected edge counts once), the queue and the settings.';

@@ -1,0 +1,76 @@
+-- The public ways to read clusters.
+
+CREATE VIEW clusters AS
+SELECT vertex.key AS vertex, member.key AS member, tie.level, tie.support
+FROM vertex_keys AS vertex
+JOIN packed_members AS packed ON packed.vertex = vertex.id
+CROSS JOIN LATERAL unpack_members(packed.data, NULL) AS tie
+JOIN vertex_keys AS member ON member.id = tie.member;
+COMMENT ON VIEW clusters IS 'The cluster of every vertex, at the setting min_level.';
+
+-- A cluster below the stored level, worked out from the walks that start at or visit the vertex.
+CREATE FUNCTION cluster_from_walks(id bigint, min_level integer)
+RETURNS TABLE (member bigint, level integer, support integer)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
+DECLARE
+    starts  bigint[];
+    numbers integer[];
+BEGIN
+    SELECT array_agg(walk.start), array_agg(walk.number) INTO starts, numbers
+    FROM (
+        SELECT visit.start, visit.number
+        FROM packed_visits AS packed, unpack_visits(packed.data) AS visit
+        WHERE packed.vertex = id
+        UNION
+        SELECT id, generate_series(0, uint_at(packed.data, 0, 2) - 1)
+        FROM packed_walks AS packed
+        WHERE packed.vertex = id
+    ) AS walk;
+
+    RETURN QUERY
+    SELECT tie.member, max(tie.level), count(*)::integer
+    FROM (SELECT unnest(starts) AS start, unnest(numbers) AS number) AS walk
+    JOIN packed_walks AS packed ON packed.vertex = walk.start
+    CROSS JOIN LATERAL walk_ties(walk.start || unpack_steps(packed.data, walk.number), id, min_level) AS tie
+    GROUP BY tie.member;
+END
+$$;
+
+CREATE FUNCTION same_cluster(vertex text, min_level integer DEFAULT NULL)
+RETURNS TABLE (member text, level integer, support integer)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 20
+SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    IF min_level NOT BETWEEN 0 AND 10 THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('min_level must be 0 to 10, not %s', min_level);
+    END IF;
+    IF min_level IS NOT NULL THEN
+        IF min_level < (SELECT (built -> 'min_level')::integer FROM state) THEN
+            RETURN QUERY
+            SELECT (SELECT k.key FROM vertex_keys AS k WHERE k.id = tie.member) COLLATE "C", tie.level, tie.support
+            FROM vertex_keys AS v, cluster_from_walks(v.id, min_level) AS tie
+            WHERE v.key = same_cluster.vertex COLLATE "default"
+            ORDER BY 2 DESC, 3 DESC, 1;
+            RETURN;
+        END IF;
+    END IF;
+    RETURN QUERY
+    SELECT (SELECT k.key FROM vertex_keys AS k WHERE k.id = tie.member) COLLATE "C", tie.level, tie.support
+    FROM packed_members AS packed, unpack_members(packed.data, min_level) AS tie
+    WHERE packed.vertex = (SELECT v.id FROM vertex_keys AS v WHERE v.key = same_cluster.vertex COLLATE "default")
+    ORDER BY 2 DESC, 3 DESC, 1;
+END
+$$;
+COMMENT ON FUNCTION same_cluster(text, integer) IS
+    'The cluster of a vertex at a level (default: the setting min_level), by level, then support, descending, then key.';
+
+CREATE FUNCTION same_cluster(vertex bigint, min_level integer DEFAULT NULL)
+RETURNS TABLE (member bigint, level integer, support integer)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 20
+BEGIN ATOMIC
+    SELECT key_as_bigint(c.member), c.level, c.support
+    FROM same_cluster(vertex::text, min_level) AS c
+    WHERE key_as_bigint(c.member) IS NOT NULL;
+END;
+COMMENT ON FUNCTION same_cluster(bigint, integer) IS
+    'The same for a bigint key. It leaves out members whose keys are not bigints.';

@@ -1,0 +1,95 @@
+package rrw
+
+import (
+	"math"
+	"sort"
+
+	"github.com/rrwd/rrwd/internal/radix"
+)
+
+// A Neighbour is the far end of an edge, and the edge's weight.
+type Neighbour struct {
+	ID     ID
+	Weight float64
+}
+
+// A Ring is the edges of one vertex, in the order of their places.
+type Ring struct {
+	Vertex ID
+	Edges  []Neighbour
+	seed   Seed
+	order  order
+}
+
+// NewRing returns the ring of a vertex whose edges are in ring order already.
+func NewRing(seed Seed, vertex ID, edges []Neighbour) Ring {
+	return Ring{Vertex: vertex, Edges: edges, seed: seed, order: seed.ringOrder(vertex)}
+}
+
+// Place returns where a neighbour lies on the ring.
+func (r Ring) Place(neighbour ID) uint64 { return r.order.of(neighbour) }
+
+// Sorted returns the ring with its edges put in order, as they must be after a change of seed.
+func (r Ring) Sorted(sorter *radix.Sorter[Neighbour]) Ring {
+	placed := make([]radix.Record[Neighbour], len(r.Edges))
+	for i, edge := range r.Edges {
+		placed[i] = radix.Record[Neighbour]{Key: r.Place(edge.ID), Value: edge}
+	}
+	sorter.Sort(placed)
+	r.Edges = make([]Neighbour, len(placed))
+	for i := range placed {
+		r.Edges[i] = placed[i].Value
+	}
+	return r
+}
+
+// search returns the index of the first of the edges that lies at or after a place.
+func (o order) search(edges []Neighbour, place uint64) int {
+	return sort.Search(len(edges), func(i int) bool { return o.of(edges[i].ID) >= place })
+}
+
+// Weight returns the weight of the edge to a neighbour, or 0 if there is none.
+func (r Ring) Weight(neighbour ID) float64 {
+	if i := r.order.search(r.Edges, r.Place(neighbour)); i < len(r.Edges) && r.Edges[i].ID == neighbour {
+		return r.Edges[i].Weight
+	}
+	return 0
+}
+
+// A Reweighting is a change of one edge. An absent edge has weight 0.
+type Reweighting struct {
+	Neighbour ID
+	Old, New  float64
+}
+
+// With returns the ring after changes, which must be in ring order, one for each neighbour.
+func (r Ring) With(changes []Reweighting) Ring {
+	if len(changes) == 0 {
+		return r
+	}
+	rest := r.Edges
+	r.Edges = make([]Neighbour, 0, len(rest)+len(changes))
+	for _, change := range changes {
+		i := r.order.search(rest, r.Place(change.Neighbour))
+		r.Edges, rest = append(r.Edges, rest[:i]...), rest[i:]
+		if change.Old > 0 {
+			rest = rest[1:]
+		}
+		if change.New > 0 {
+			r.Edges = append(r.Edges, Neighbour{change.Neighbour, change.New})
+		}
+	}
+	r.Edges = append(r.Edges, rest...)
+	return r
+}
+
+// Increment adds an amount to a weight. The sum stops at 0 and at the largest float. What is left
+// of a weight after rounding errors, as in 0.1 + 0.2 - 0.3, counts as 0.
+func Increment(weight, amount float64) float64 {
+	const residue = 1e-12
+	sum := weight + amount
+	if sum <= 0 || sum < residue*weight {
+		return 0
+	}
+	return min(sum, math.MaxFloat64)
+}

@@ -1,0 +1,26 @@
+-- name: schema_exists
+SELECT
+    EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1),
+    EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = $1 AND tablename = 'rrwd_version');
+
+-- name: lock_migration
+SELECT pg_advisory_xact_lock(hashtextextended('rrwd migrate ' || $1, 0));
+
+-- name: create_schema
+CREATE SCHEMA {schema};
+
+-- name: create_version
+CREATE TABLE {schema}.rrwd_version (version integer PRIMARY KEY);
+INSERT INTO {schema}.rrwd_version VALUES (-1);
+
+-- name: enter_schema
+SET LOCAL search_path = {schema}, pg_temp;
+
+-- name: version
+SELECT version FROM {schema}.rrwd_version;
+
+-- name: set_version
+UPDATE {schema}.rrwd_version SET version = $1;
+
+-- name: graphs
+SELECT schemaname::text FROM pg_catalog.pg_tables WHERE tablename = 'rrwd_version' ORDER BY 1;

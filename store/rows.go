@@ -1,0 +1,237 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rrwd/rrwd/rrw"
+)
+
+// A Table is one of the tables that hold a list for each vertex, packed in parts.
+type Table string
+
+// The packed tables.
+const (
+	Edges    Table = "packed_edges"
+	Incoming Table = "packed_incoming" // filled for a directed graph only
+	Walks    Table = "packed_walks"
+	Visits   Table = "packed_visits"
+	Members  Table = "packed_members"
+)
+
+// A row is one part of a vertex's list.
+type row struct {
+	vertex rrw.ID
+	part   int32
+	data   []byte
+}
+
+func byPart(a, b row) int { return cmp.Compare(a.part, b.part) }
+
+// columns holds rows as the arrays that a query takes.
+type columns struct {
+	vertices []int64
+	parts    []int32
+	data     [][]byte
+}
+
+func (c *columns) add(r row) {
+	c.vertices = append(c.vertices, int64(r.vertex))
+	c.parts = append(c.parts, r.part)
+	c.data = append(c.data, r.data)
+}
+
+// An arena hands out memory for many small rows from a few large blocks.
+type arena struct{ block []byte }
+
+func (a *arena) clone(data []byte) []byte {
+	const smallest, largest = 4 << 10, 256 << 10
+	if len(data) > cap(a.block)-len(a.block) {
+		a.block = make([]byte, 0, max(len(data), smallest, min(2*cap(a.block), largest)))
+	}
+	a.block = append(a.block, data...)
+	return slices.Clip(a.block[len(a.block)-len(data):])
+}
+
+// each calls use with the raw values of each result row, which are valid until it returns.
+func (t *Tx) each(ctx context.Context, query string, args []any, use func(values [][]byte)) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	// The mode is set so that values are binary even if the caller's pool prefers text.
+	mode := pgx.QueryExecModeCacheDescribe
+	if t.store.prepares {
+		mode = pgx.QueryExecModeCacheStatement
+	}
+	rows, _ := t.tx.Query(ctx, query, append([]any{mode}, args...)...)
+	defer rows.Close()
+	for rows.Next() {
+		use(rows.RawValues())
+	}
+	return rows.Err()
+}
+
+// A sheet is some rows of a packed table as they are stored, and the writes that will change them.
+// Only rows that differ are written.
+type sheet struct {
+	tx     *Tx
+	table  Table
+	memory arena
+	stored map[rrw.ID][]row // by part
+
+	inserts, updates, deletes columns
+}
+
+func (t *Tx) newSheet(table Table) *sheet {
+	return &sheet{tx: t, table: table, stored: make(map[rrw.ID][]row)}
+}
+
+func (s *sheet) query(name string) string {
+	return strings.Replace(s.tx.store.queries[name], "{table}", string(s.table), 1)
+}
+
+func (s *sheet) fetch(ctx context.Context, name string, args ...any) (rows []row, err error) {
+	err = s.tx.each(ctx, s.query(name), args, func(values [][]byte) {
+		vertex, part := binary.BigEndian.Uint64(values[0]), int32(binary.BigEndian.Uint32(values[1]))
+		rows = append(rows, row{vertex, part, s.memory.clone(values[2])})
+	})
+	return rows, err
+}
+
+// load reads every part of the vertices in a scope.
+func (s *sheet) load(ctx context.Context, scope Scope) error {
+	if scope.empty() {
+		return nil
+	}
+	for _, vertex := range scope.vertices {
+		delete(s.stored, vertex)
+	}
+	name, args := scope.query("rows")
+	rows, err := s.fetch(ctx, name, args...)
+	s.remember(rows)
+	return err
+}
+
+// loadParts reads the wanted rows, which must not be loaded yet.
+func (s *sheet) loadParts(ctx context.Context, wanted columns) error {
+	if len(wanted.vertices) == 0 {
+		return nil
+	}
+	rows, err := s.fetch(ctx, "rows_at", wanted.vertices, wanted.parts)
+	s.remember(rows)
+	return err
+}
+
+func (s *sheet) remember(rows []row) {
+	for len(rows) > 0 {
+		vertex, end := rows[0].vertex, 1
+		for end < len(rows) && rows[end].vertex == vertex {
+			end++
+		}
+		parts := rows[:end:end]
+		if known := s.stored[vertex]; known != nil {
+			parts = append(known, parts...)
+		}
+		slices.SortFunc(parts, byPart)
+		s.stored[vertex], rows = parts, rows[end:]
+	}
+}
+
+// Vertices lists the vertices that have loaded rows.
+func (s *sheet) Vertices() []rrw.ID { return slices.Collect(maps.Keys(s.stored)) }
+
+// Has reports whether a vertex has loaded rows.
+func (s *sheet) Has(vertex rrw.ID) bool { return s.stored[vertex] != nil }
+
+// findPart returns the data of one of a vertex's rows, or nil.
+func findPart(rows []row, part int32) []byte {
+	if i, found := slices.BinarySearchFunc(rows, row{part: part}, byPart); found {
+		return rows[i].data
+	}
+	return nil
+}
+
+// DropTheRest deletes the loaded lists that have not been replaced.
+func (s *sheet) DropTheRest() {
+	for vertex := range s.stored {
+		s.replace(vertex, nil)
+	}
+}
+
+// replace makes rows, which are sorted by part, the whole list of a vertex. It copies their data,
+// and forgets the stored list.
+func (s *sheet) replace(vertex rrw.ID, rows []row) {
+	stored := s.stored[vertex]
+	delete(s.stored, vertex)
+	for _, old := range stored {
+		if findPart(rows, old.part) == nil {
+			s.deletes.add(old)
+		}
+	}
+	for _, r := range rows {
+		s.put(r, findPart(stored, r.part))
+	}
+}
+
+func (s *sheet) put(r row, old []byte) {
+	if bytes.Equal(r.data, old) {
+		return
+	}
+	r.data = s.memory.clone(r.data)
+	if old == nil {
+		s.inserts.add(r)
+	} else {
+		s.updates.add(r)
+	}
+}
+
+// copyThreshold is the number of rows from which COPY repays its extra round trips.
+const copyThreshold = 200
+
+// Write sends the changes to the server.
+func (s *sheet) Write(ctx context.Context) error {
+	t := s.tx
+	inserts, updates, deletes := s.inserts, s.updates, s.deletes
+	changed := len(inserts.parts) + len(updates.parts) + len(deletes.parts)
+	if changed == 0 {
+		return nil
+	}
+	var batch pgx.Batch
+	if len(deletes.parts) > 0 {
+		batch.Queue(s.query("delete_rows"), deletes.vertices, deletes.parts)
+	}
+	if len(updates.parts) > 0 {
+		batch.Queue(s.query("update_rows"), updates.vertices, updates.parts, updates.data)
+	}
+	if n := len(inserts.parts); n > 0 && n < copyThreshold {
+		batch.Queue(s.query("insert_rows"), inserts.vertices, inserts.parts, inserts.data)
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.audit {
+		t.differences[s.table] += int64(changed)
+		return nil
+	}
+	if batch.Len() > 0 {
+		if err := t.tx.SendBatch(ctx, &batch).Close(); err != nil {
+			return err
+		}
+	}
+	if len(inserts.parts) < copyThreshold {
+		return nil
+	}
+	values := make([]any, 3)
+	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, string(s.table)}, []string{"vertex", "part", "data"},
+		pgx.CopyFromSlice(len(inserts.parts), func(i int) ([]any, error) {
+			values[0], values[1], values[2] = inserts.vertices[i], inserts.parts[i], inserts.data[i]
+			return values, nil
+		}))
+	return err
+}

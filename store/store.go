@@ -1,0 +1,134 @@
+// Package store is all of rrwd that speaks to PostgreSQL. Applications use the root package.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/rrwd/rrwd/sql"
+)
+
+var (
+	// ErrInvalid marks a value that is refused.
+	ErrInvalid = errors.New("invalid value")
+	// ErrNotMigrated means that the schema is missing, or older than this program.
+	ErrNotMigrated = errors.New("the schema is missing or out of date")
+	// ErrNewerSchema means that a later release has migrated the schema.
+	ErrNewerSchema = errors.New("the schema is newer than this program")
+	// ErrBusy means that another update is running.
+	ErrBusy = errors.New("another update is running")
+	// ErrDamaged means that a private table holds what rrwd never wrote.
+	ErrDamaged = errors.New("the stored graph is damaged")
+)
+
+// querier is what a pool and a transaction have in common.
+type querier interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+	CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error)
+}
+
+// A Store is one schema. It is safe for concurrent use.
+type Store struct {
+	pool    *pgxpool.Pool
+	db      querier // the pool, or the caller's transaction
+	schema  string
+	queries map[string]string
+	// prepares says that the pool's connections keep prepared statements.
+	prepares bool
+}
+
+// maxSchemaBytes is where PostgreSQL silently cuts a name.
+const maxSchemaBytes = 63
+
+// New returns the store for a schema, which need not exist yet.
+func New(pool *pgxpool.Pool, schema string) (*Store, error) {
+	if len(schema) > maxSchemaBytes || strings.ContainsAny(schema, "\x00{") || !utf8.ValidString(schema) {
+		return nil, fmt.Errorf("%w: schema name %q must be text of at most %d bytes, without {", ErrInvalid, schema, maxSchemaBytes)
+	}
+	return &Store{
+		pool:     pool,
+		db:       pool,
+		schema:   schema,
+		queries:  sql.Queries(pgx.Identifier{schema}.Sanitize()),
+		prepares: pool.Config().ConnConfig.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement,
+	}, nil
+}
+
+// In returns a store that queues and reads inside a transaction.
+func (s *Store) In(tx pgx.Tx) *Store {
+	within := *s
+	within.db = tx
+	return &within
+}
+
+// Other returns the store for another schema of the same database.
+func (s *Store) Other(schema string) (*Store, error) { return New(s.pool, schema) }
+
+// Schema returns the schema's name.
+func (s *Store) Schema() string { return s.schema }
+
+// Connect opens a pool that works directly and behind a pooler in transaction mode.
+func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(dsn)
+	if err != nil {
+		return nil, err
+	}
+	if params := config.ConnConfig.RuntimeParams; params["application_name"] == "" {
+		params["application_name"] = "rrwd"
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config.Copy())
+	if err != nil {
+		return nil, err
+	}
+	// A pooler announces a process id of its own, not the server's.
+	var pooled bool
+	err = pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		var pid uint32
+		err := conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeExec).Scan(&pid)
+		pooled = pid != conn.Conn().PgConn().PID()
+		return err
+	})
+	if err == nil && !pooled {
+		return pool, nil
+	}
+	pool.Close()
+	if err != nil {
+		return nil, err
+	}
+	// Prepared statements belong to a server connection, which changes with each transaction.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	return pgxpool.NewWithConfig(ctx, config)
+}
+
+// SQLSTATE codes, from appendix A of PostgreSQL's manual.
+const (
+	invalidSchemaName = "3F000"
+	undefinedFunction = "42883"
+	undefinedTable    = "42P01"
+	lockNotAvailable  = "55P03"
+)
+
+func sqlState(err error) string {
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return pgErr.Code
+	}
+	return ""
+}
+
+// explain turns the errors that mean "no such schema" into [ErrNotMigrated].
+func (s *Store) explain(err error) error {
+	switch sqlState(err) {
+	case invalidSchemaName, undefinedFunction, undefinedTable:
+		return fmt.Errorf("schema %q: %w", s.schema, ErrNotMigrated)
+	}
+	return err
+}
