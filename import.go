@@ -43,6 +43,17 @@ type ImportOptions struct {
 	Settings func(*Settings) error
 }
 
+// Validate reports options that no import could follow.
+func (o ImportOptions) Validate() error {
+	if combiners[cmp.Or(o.Repeats, SumRepeats)] == nil {
+		return fmt.Errorf("%w: repeats must be sum, last or max, not %q", ErrInvalid, o.Repeats)
+	}
+	if o.Queue && o.Replace {
+		return fmt.Errorf("%w: an import that replaces the graph cannot be queued", ErrInvalid)
+	}
+	return nil
+}
+
 // ImportCounts says what became of the rows of an import.
 type ImportCounts = store.ImportCounts
 
@@ -50,18 +61,16 @@ type ImportCounts = store.ImportCounts
 type ImportReport struct {
 	Read ImportCounts `json:"read"`
 	Report
+	Settings Settings `json:"settings"` // that it was read under
 }
 
 // Import applies the queue and then edges, and updates the clusters, all in one transaction. If
 // edges yields an error or a bad edge, nothing changes. Any number of edges fits the memory budget.
 func (c *Client) Import(ctx context.Context, edges iter.Seq2[Edge, error], options ImportOptions) (ImportReport, error) {
+	if err := options.Validate(); err != nil {
+		return ImportReport{}, err
+	}
 	repeats := cmp.Or(options.Repeats, SumRepeats)
-	if combiners[repeats] == nil {
-		return ImportReport{}, fmt.Errorf("%w: repeats must be sum, last or max, not %q", ErrInvalid, repeats)
-	}
-	if options.Queue && options.Replace {
-		return ImportReport{}, fmt.Errorf("%w: an import that replaces the graph cannot be queued", ErrInvalid)
-	}
 	prepare := func(tx *store.Tx) error { return changeSettings(ctx, tx, options.Settings, options.Replace) }
 	file := &engine.Import{
 		Edges: validated(edges, Edge.Validate), Combine: combiners[repeats], Add: options.Add, Replace: options.Replace,
@@ -79,7 +88,7 @@ func (c *Client) Import(ctx context.Context, edges iter.Seq2[Edge, error], optio
 		if err = prepare(tx); err == nil {
 			report.Read, err = tx.EnqueueTotals(ctx, op, string(repeats), file.Edges)
 		}
-		report.Vertices, report.Edges = tx.Vertices, tx.Edges
+		report.Vertices, report.Edges, report.Settings = tx.Vertices, tx.Edges, tx.Settings
 		return err
 	})
 	if err != nil {

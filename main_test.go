@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 
 var (
 	background = context.Background()
-	defaults   = rrwd.Settings{Walks: 10, Seed: 1, MinLevel: 5}
+	defaults   = rrwd.DefaultSettings()
 	sharedPool = sync.OnceValue(func() *pgxpool.Pool {
 		config, err := pgxpool.ParseConfig(pgtest.DSN())
 		check(err)

@@ -59,6 +59,16 @@ func (s *Session) Vertices(ctx context.Context) iter.Seq2[string, error] {
 	return s.store.Vertices(ctx)
 }
 
+// FirstVertices returns up to n keys that begin with a prefix, in byte order.
+func (s *Session) FirstVertices(ctx context.Context, prefix string, n int) ([]string, error) {
+	if prefix != "" {
+		if err := validateKey("prefix", prefix); err != nil {
+			return nil, err
+		}
+	}
+	return s.store.FirstVertices(ctx, prefix, n)
+}
+
 // Edges yields every edge; an undirected one comes once from each end.
 func (s *Session) Edges(ctx context.Context) iter.Seq2[Edge, error] {
 	return func(yield func(Edge, error) bool) {

@@ -10,6 +10,9 @@ import (
 // Settings are the options that live in a schema. [Session.Status] returns them.
 type Settings = store.Settings
 
+// DefaultSettings returns the settings of a new schema.
+func DefaultSettings() Settings { return Settings{Walks: 10, Seed: 1, MinLevel: 5} }
+
 // ChangeSettings lets change alter the settings, and stores them unless it fails. They take effect
 // at the next update, which rebuilds if it has to.
 func (c *Client) ChangeSettings(ctx context.Context, change func(*Settings) error) error {

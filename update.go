@@ -50,7 +50,7 @@ func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store
 			}
 		}
 		result, err := engine.Update(ctx, tx, c.resources, job)
-		report = ImportReport{Read: result.Imported, Report: Report{
+		report = ImportReport{Read: result.Imported, Settings: tx.Settings, Report: Report{
 			Changes: result.Changes, Rejected: result.Rejected, Rebuilt: result.Rebuilt,
 			Walks: result.Walks, LongestWalk: result.LongestWalk, Vertices: tx.Vertices, Edges: tx.Edges,
 		}}

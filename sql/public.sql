@@ -25,6 +25,13 @@ WHERE v.key = $1;
 -- name: vertices
 SELECT key FROM {schema}.vertices;
 
+-- name: first_vertices
+-- These operators compare bytes, as the index on keys does.
+SELECT key FROM (
+    SELECT key FROM {schema}.vertices WHERE key ~>=~ $1 ORDER BY key USING ~<~ LIMIT $2
+) AS following
+WHERE starts_with(key, $1);
+
 -- name: edges
 SELECT source, target, weight FROM {schema}.edges;
 

@@ -83,6 +83,13 @@ func (s *Store) Vertices(ctx context.Context) iter.Seq2[string, error] {
 	return stream(ctx, s, "vertices", pgx.RowTo[string])
 }
 
+// FirstVertices reads up to n keys that begin with a prefix.
+func (s *Store) FirstVertices(ctx context.Context, prefix string, n int) ([]string, error) {
+	rows, _ := s.db.Query(ctx, s.queries["first_vertices"], prefix, n)
+	keys, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	return keys, s.explain(err)
+}
+
 // Edges streams the edges view.
 func (s *Store) Edges(ctx context.Context) iter.Seq2[Edge, error] {
 	return stream(ctx, s, "edges", pgx.RowToStructByPos[Edge])

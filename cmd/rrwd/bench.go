@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"runtime/debug"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/rrwd/rrwd/internal/bench"
+	"github.com/rrwd/rrwd/internal/graphfile"
+)
+
+const minBenchItems = 100
+
+func (a *app) benchCommand() *cobra.Command {
+	config := bench.Config{Log: func(line string) { a.note("%s", line) }}
+	command := &cobra.Command{
+		Use:   "bench",
+		Short: "Measure rrwd on a generated graph, beside plain PostgreSQL and NetworKit",
+		Long: `Measure rrwd on a generated co-view graph, in scratch schemas that are removed afterwards.
+
+It needs psql. At the default size it takes several minutes and about 12 GB of disk.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if config.Items < minBenchItems {
+				return usagef("--items must be at least %d", minBenchItems)
+			}
+			if config.DSN, err = a.dsn(command.Context(), existing); err != nil {
+				return err
+			}
+			rows, err := bench.Run(command.Context(), config)
+			return errors.Join(err, a.printBench(rows))
+		},
+	}
+	command.PersistentFlags().IntVar(&config.Items, "items", 500_000, "vertices; each has about 40 edges")
+	command.Flags().StringVar(&config.Python, "python", "", "Python with networkit, python-igraph and psycopg, for yardstick R")
+	command.AddCommand(&cobra.Command{
+		Use:   "graph",
+		Short: "Write the generated graph as CSV",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if config.Items < minBenchItems/10 {
+				return usagef("--items must be at least %d", minBenchItems/10)
+			}
+			debug.SetMemoryLimit(math.MaxInt64) // the generator does not spill
+			return graphfile.WriteEdges(os.Stdout, graphfile.CSV, bench.NewCoView(config.Items, 1).Edges(), false)
+		},
+	})
+	return command
+}
+
+func (a *app) printBench(results []bench.Row) error {
+	rows := make([][]any, len(results))
+	for i, r := range results {
+		var ratio, memory string
+		if r.Ratio >= 0.1 {
+			ratio = fmt.Sprintf("%.2f × %s", r.Ratio, r.Relative)
+		} else if r.Ratio > 0 {
+			ratio = fmt.Sprintf("%s / %.0f", r.Relative, 1/r.Ratio)
+		}
+		if r.PeakRSS > 0 {
+			memory = humanize.IBytes(uint64(r.PeakRSS))
+		}
+		rows[i] = []any{r.Work, humanize.SIWithDigits(r.Value, 2, r.Unit), ratio, memory}
+	}
+	return a.answer(results, "WORK\tMEASURED\tRATIO\tPEAK RSS", rows)
+}

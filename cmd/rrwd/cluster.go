@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rrwd/rrwd"
+)
+
+func (a *app) clusterCommand() *cobra.Command {
+	var level int
+	command := &cobra.Command{
+		Use:   "cluster KEY",
+		Short: "Print the cluster of a vertex",
+		Long: `Print the cluster of a vertex, closest members first.
+
+A member's level is the highest --min-level at which it is still a member, and its
+support is the number of walks that make it one.`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	command.Flags().IntVar(&level, "min-level", 0, "0 (loose) to 10 (tight); default: the setting min_level")
+	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, args []string) error {
+		if !command.Flags().Changed("min-level") {
+			level = rrwd.DefaultLevel
+		} else if level < 0 || level > 10 {
+			return usagef("--min-level must be 0 to 10, not %d", level)
+		}
+		members, err := c.SameCluster(ctx, args[0], level)
+		if err != nil {
+			return explainUnknown(ctx, c, err)
+		}
+		if len(members) == 0 && level != 0 {
+			a.note("The cluster of %q is empty at this level. Try a lower one, such as --min-level 0.", args[0])
+		} else if len(members) == 0 {
+			a.note("%q is on no walk: it has no edges.", args[0])
+		}
+		rows := make([][]any, len(members))
+		for i, m := range members {
+			rows[i] = []any{m.Key, m.Level, m.Support}
+		}
+		return a.answer(members, "MEMBER\tLEVEL\tSUPPORT", rows)
+	})
+	return command
+}
+
+// explainUnknown adds the likely cause to an unknown vertex.
+func explainUnknown(ctx context.Context, c *rrwd.Client, err error) error {
+	if !errors.Is(err, rrwd.ErrUnknownVertex) {
+		return err
+	}
+	if status, statusErr := c.Status(ctx); statusErr == nil && status.Queued > 0 {
+		return fmt.Errorf("%w; 'rrwd update' would apply %s", err, count(status.Queued, "queued change"))
+	}
+	return fmt.Errorf("%w; keys must match exactly, in case and spacing too", err)
+}
+
+// showClusters prints the closest members of a few vertices, as a first look at a graph.
+func (a *app) showClusters(ctx context.Context, c *rrwd.Client) error {
+	const vertices, members = 20, 5
+	keys, err := c.FirstVertices(ctx, "", vertices)
+	if err != nil {
+		return err
+	}
+	var rows [][]any
+	for _, key := range keys {
+		cluster, err := c.GetSameCluster(ctx, key, rrwd.DefaultLevel)
+		if err != nil {
+			return err
+		}
+		if len(cluster) > members {
+			cluster = append(cluster[:members], "...")
+		}
+		if len(cluster) > 0 {
+			rows = append(rows, []any{key, strings.Join(cluster, ", ")})
+		}
+	}
+	return a.answer(nil, "\nVERTEX\tCLUSTER, CLOSEST FIRST", rows)
+}

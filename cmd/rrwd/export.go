@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/graphfile"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	var format graphfile.Format
+	command := &cobra.Command{
+		Use:   "export [edges|clusters]",
+		Short: "Write the edges or the clusters to standard output",
+		Long: `Write the edges (the default) or the clusters to standard output, from one snapshot.
+
+Exported edges import again to the same graph.`,
+		Example:   "  rrwd export > edges.csv\n  rrwd export clusters --format graphml > clusters.graphml",
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		ValidArgs: []string{"edges", "clusters"},
+	}
+	command.Flags().StringVar((*string)(&format), "format", "csv", "csv, jsonl or graphml")
+	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, args []string) error {
+		if a.json && !command.Flags().Changed("format") {
+			format = graphfile.JSONLines
+		}
+		if format != graphfile.CSV && format != graphfile.JSONLines && format != graphfile.GraphML {
+			return usagef("--format must be csv, jsonl or graphml, not %q", format)
+		}
+		status, err := c.Status(ctx)
+		if err != nil {
+			return err
+		}
+		if len(args) == 1 && args[0] == "clusters" {
+			return graphfile.WriteClusters(os.Stdout, format, c.Clusters(ctx))
+		}
+		return graphfile.WriteEdges(os.Stdout, format, c.Export(ctx), status.Settings.Directed)
+	})
+	return command
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/rrwd/rrwd"
+)
+
+// schemaName is the JSON summary of a command that has nothing else to say.
+type schemaName struct {
+	Schema string `json:"schema"`
+}
+
+func (a *app) migrateCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "migrate",
+		Short: "Create the graph's schema, or bring it up to date",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.connect(command.Context(), mayCreate, func(c *rrwd.Client) error {
+				if err := c.CreateDatabaseTables(command.Context()); err != nil {
+					return err
+				}
+				return a.summarize(schemaName{c.Schema()}, fmt.Sprintf("schema %s is up to date", printable(c.Schema())))
+			})
+		},
+	}
+}
+
+func (a *app) clearCommand() *cobra.Command {
+	var yes bool
+	command := &cobra.Command{
+		Use:   "clear --yes",
+		Short: "Delete the graph, its clusters and the queue; keep the settings",
+		Args:  cobra.NoArgs,
+		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
+			if !yes {
+				return usagef("this deletes all of graph %s; add --yes to do it", printable(c.Schema()))
+			}
+			if err := c.ClearAllTables(ctx); err != nil {
+				return err
+			}
+			return a.summarize(schemaName{c.Schema()}, fmt.Sprintf("graph %s is empty", printable(c.Schema())))
+		}),
+	}
+	command.Flags().BoolVar(&yes, "yes", false, "really delete")
+	return a.addNoWait(command)
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status",
+		Short: "Print the size of the graph and of the queue",
+		Args:  cobra.NoArgs,
+		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
+			status, err := c.Status(ctx)
+			if err != nil {
+				return err
+			}
+			queued := humanize.Comma(status.Queued)
+			if status.OldestQueuedAt != nil {
+				queued += ", since " + moment(status.OldestQueuedAt)
+			}
+			return a.answer(status, "", [][]any{
+				{"graph", c.Schema()},
+				{"vertices", humanize.Comma(status.Vertices)},
+				{"edges", humanize.Comma(status.Edges)},
+				{"queued", queued},
+				{"rejected", humanize.Comma(status.Rejected)},
+				{"last update", moment(status.LastUpdateAt)},
+			})
+		}),
+	}
+}
+
+func (a *app) graphsCommand() *cobra.Command {
+	type graph struct {
+		Schema string `json:"schema"`
+		*rrwd.Status
+		Error string `json:"error,omitempty"`
+	}
+	return &cobra.Command{
+		Use:   "graphs",
+		Short: "List the graphs of the database",
+		Args:  cobra.NoArgs,
+		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
+			schemas, err := c.Graphs(ctx)
+			if err != nil {
+				return err
+			}
+			if len(schemas) == 0 {
+				a.note("The database has no graph. Create one with 'rrwd import FILE'.")
+			}
+			graphs, rows := []graph{}, [][]any{}
+			for _, schema := range schemas {
+				var status rrwd.Status
+				other, err := c.Graph(schema)
+				if err == nil {
+					status, err = other.Status(ctx)
+				}
+				if err != nil { // another role's graph, most likely
+					graphs = append(graphs, graph{Schema: schema, Error: err.Error()})
+					rows = append(rows, []any{schema, "?", "?", "?", err})
+					continue
+				}
+				graphs = append(graphs, graph{Schema: schema, Status: &status})
+				rows = append(rows, []any{schema, status.Vertices, status.Edges, status.Queued, moment(status.LastUpdateAt)})
+			}
+			return a.answer(graphs, "SCHEMA\tVERTICES\tEDGES\tQUEUED\tLAST UPDATE", rows)
+		}),
+	}
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rrwd/rrwd"
+)
+
+func (a *app) updateCommand() *cobra.Command {
+	return a.addNoWait(&cobra.Command{
+		Use:   "update",
+		Short: "Apply the queued changes and repair the clusters",
+		Long: `Apply the queued changes and repair the clusters, in one transaction.
+
+A second update waits for the first. Exit codes: 0 done, 1 failed or stopped (the
+queue is kept), 2 bad usage, 75 busy under --no-wait.`,
+		Example: "  * * * * *  RRWD_DSN=postgres://localhost/shop rrwd update --quiet",
+		Args:    cobra.NoArgs,
+		RunE:    a.reporting((*rrwd.Client).Update),
+	})
+}
+
+func (a *app) initCommand() *cobra.Command {
+	return a.addNoWait(&cobra.Command{
+		Use:   "init",
+		Short: "Apply the queued changes and compute every walk anew",
+		Args:  cobra.NoArgs,
+		RunE:  a.reporting((*rrwd.Client).Init),
+	})
+}
+
+func (a *app) reporting(update func(*rrwd.Client, context.Context) (rrwd.Report, error)) func(*cobra.Command, []string) error {
+	return a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
+		report, err := update(c, ctx)
+		if err != nil {
+			return err
+		}
+		defer a.advise(report)
+		return a.summarize(report, fmt.Sprintf("%s applied, %s", count(report.Changes, "change"), walksDone(report)))
+	})
+}
+
+func walksDone(report rrwd.Report) string {
+	verb := "repaired"
+	if report.Rebuilt {
+		verb = "built"
+	}
+	return fmt.Sprintf("%s %s in %s", count(report.Walks, "walk"), verb, elapsed(report.Duration))
+}
+
+func (a *app) advise(report rrwd.Report) {
+	if report.Rejected > 0 { // even under --quiet, so that cron mails it
+		fmt.Fprintf(os.Stderr, "rrwd: %s set aside; the table rejected says why\n", count(report.Rejected, "change"))
+	}
+	if report.Rebuilt && report.LongestWalk == 1 {
+		a.note("Every walk ended after one step, as happens when all weights tie, so clusters are only samples of neighbours.\n" +
+			"Weights that differ give deeper clusters: try counts, or the number of neighbours that two vertices share.")
+	}
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "verify",
+		Short: "Recompute everything from the stored graph, and exit 1 on any difference",
+		Args:  cobra.NoArgs,
+		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
+			v, err := c.Verify(ctx)
+			if err != nil {
+				return err
+			}
+			if len(v.Differences) > 0 {
+				return errors.Join(a.summarize(v, v.Differences...),
+					errors.New("the tables differ from a rebuild; 'rrwd init' rebuilds them from the stored graph"))
+			}
+			return a.summarize(v, fmt.Sprintf("exact: %s, %s and %s equal a rebuild",
+				count(v.Vertices, "vertex"), count(v.Edges, "edge"), count(v.Walks, "walk")))
+		}),
+	}
+}
