@@ -24,6 +24,8 @@ func (r role) pick(a attributes) string {
 }
 
 // networkx ends each line of an edge list with the edge's attributes: {'weight': 2}.
+const dictPlace = 2
+
 var pythonDictEntry = regexp.MustCompile(`'([^']*)':\s*(?:(?:np\.\w+|Decimal)\()?'?([^,')}]*)`)
 
 func isPythonDict(cell string) bool {

@@ -19,7 +19,7 @@ type reading[T any] func(cell string) (T, bool)
 type convention[T any] struct {
 	readings []reading[T] // two, until it is settled
 	equal    func(a, b T) bool
-	ahead    iter.Seq[string] // the cells to come
+	ahead    iter.Seq[string] // the cells to come, or nil
 }
 
 func (c *convention[T]) read(cell string) (T, error) {
@@ -44,6 +44,9 @@ func (c *convention[T]) read(cell string) (T, error) {
 }
 
 func (c *convention[T]) settleAhead() bool {
+	if c.ahead == nil {
+		return false
+	}
 	for cell := range c.ahead {
 		if cell == "" {
 			continue

@@ -84,11 +84,11 @@ func openEdgeTable(in *input, opts Options) (func(edgeSink) error, error) {
 		return nil, err
 	}
 	weights := newWeights(in, opts, t.ahead(weightValue))
-	if in.Format == JSONLines && opts.Decimal == "" {
-		weights.settle(true)
-	}
 	return func(sink edgeSink) error {
 		return t.each(func(values []string) error {
+			if kind := values[directionValue]; kind != "" {
+				in.declareNamed(kind)
+			}
 			source, target := values[sourceValue], values[targetValue]
 			if target == "" {
 				if weight := values[weightValue]; weight != "" && weight != "0" {
@@ -100,21 +100,9 @@ func openEdgeTable(in *input, opts Options) (func(edgeSink) error, error) {
 			if err != nil {
 				return err
 			}
-			if kind := values[directionValue]; kind != "" {
-				declareNamed(&in.Summary, kind)
-			}
 			return sink.edge(source, target, weight)
 		})
 	}, nil
-}
-
-// declareNamed notes a direction given as a word, and ignores other words.
-func declareNamed(s *Summary, word string) {
-	for _, d := range [...]Direction{Undirected, Directed} {
-		if strings.EqualFold(word, string(d)) {
-			s.declare(d)
-		}
-	}
 }
 
 // readKONECTBanner notes what a first comment such as "% sym positive" declares.

@@ -20,16 +20,18 @@ const (
 
 var readable = []Format{CSV, JSONLines, MatrixMarket, GraphML, GML, Pajek}
 
+const anyLine = `(?:[^\r\n]*[\r\n])`
+
 // openings tell formats by how their text begins.
 var openings = []struct {
 	format  Format
 	pattern *regexp.Regexp
 }{
-	{JSONLines, regexp.MustCompile(`^(?:\s|#.*)*(?:\{\s*"|\[\s*(?:[{\["]|-?\d+\s*,))`)},
-	{MatrixMarket, regexp.MustCompile(`(?i)^\s*%%?MatrixMarket\s`)},
+	{JSONLines, regexp.MustCompile(`^(?:\s*\[\s*(?:[{\["]|-?\d+\s*,)|` + anyLine + `{0,8}\s*\{\s*"\w[^"]*"\s*:|\s*\{\s*")`)},
+	{MatrixMarket, regexp.MustCompile(`(?i)^\s*%%?MatrixMarket\b`)},
 	{GraphML, regexp.MustCompile(`^\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?graphml[\s>])`)},
-	{GML, regexp.MustCompile(`^(?:\s|#.*|\w+\s+(?:"[^"]*"|[\d.]+))*\bgraph\s*\[`)},
-	{Pajek, regexp.MustCompile(`(?i)^(?:\s|[%#].*)*\*(?:vertices|network)\s`)},
+	{GML, regexp.MustCompile(`^(?:\s|#` + anyLine + `|[A-Za-z]\w*\s+(?:"[^"]*"|[\d.]+\s))*graph\s*\[`)},
+	{Pajek, regexp.MustCompile(`(?i)^(?:\s|[%#]` + anyLine + `)*\*(?:vertices|network)\s`)},
 }
 
 // binaries would otherwise be reported as text with very odd keys.

@@ -116,7 +116,7 @@ func (p *graphMLParser) close(e, parent *graphMLElement) error {
 		if directed, err := strconv.ParseBool(e.attr("directed")); err == nil {
 			p.in.declare(directionOf(directed))
 		} else {
-			declareNamed(&p.in.Summary, parent.attr("edgedefault"))
+			p.in.declareNamed(parent.attr("edgedefault"))
 		}
 		for i, name := range p.edgeDefaults.names { // of two with one name, the first counts
 			e.data.add(name, p.edgeDefaults.values[i])
@@ -124,7 +124,7 @@ func (p *graphMLParser) close(e, parent *graphMLElement) error {
 		return p.addEdge(e.attr("source"), e.attr("target"), e.data)
 	case "graphml/graph":
 		if p.in.Direction == "" {
-			declareNamed(&p.in.Summary, e.attr("edgedefault"))
+			p.in.declareNamed(e.attr("edgedefault"))
 		}
 	case "graph/hyperedge":
 		return errors.New("a hyperedge is not an edge; list its nodes as a basket")

@@ -25,7 +25,7 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 		header := s.rows[at]
 		if !opts.Header && s.couldBeData(at) {
 			in.row = header.first
-			return layout{}, fmt.Errorf("%.60q could be the header or data; say --header or --no-header", s.join(header))
+			return layout{}, fmt.Errorf("%.60q could be the header or data; say --no-header, or --header to read only what is below it", s.join(header))
 		}
 		return layout{header.last, header.cells, s.rows[at+1:]}, nil
 	}
@@ -41,7 +41,7 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 		}
 		return layout{first.last, first.cells, below}, nil
 	case headed > 0:
-		return layout{}, fmt.Errorf("%.60q looks like a header but has none of the usual names; name the columns with %s, or say --header or --no-header",
+		return layout{}, fmt.Errorf("%.60q looks like a header but has none of the usual names; name the columns with %s, or say --header, --no-header or --skip",
 			s.join(first), flagsOf(roles))
 	}
 	l := layout{skip: first.first - 1, data: rows}
@@ -67,10 +67,15 @@ func (s sample) namedHeader(roles []role) int {
 	return -1
 }
 
-// couldBeData reports whether a row of usual names may be an edge between
-// words or toy keys such as node1 and node2.
+// couldBeData reports whether the rows above a row of usual names may be more
+// than titles, or it may itself join words or toy keys such as node1 and node2.
 func (s sample) couldBeData(at int) bool {
 	header := s.rows[at].cells
+	if slices.ContainsFunc(s.rows[:at], func(row sampleRow) bool {
+		return filled(row.cells) >= filled(header) && len(row.cells) == len(header) && slices.ContainsFunc(row.cells, isNumber)
+	}) {
+		return true
+	}
 	if len(header) > 2 && columnsHeadedBy(s.rows[at], s.rows[at+1:]) > 0 {
 		return false
 	}

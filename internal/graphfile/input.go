@@ -23,7 +23,13 @@ const (
 
 const blockBytes = 256 << 10
 
-var errTooLong = fmt.Errorf("longer than the limit of %d bytes", MaxLineBytes)
+var (
+	errTooLong   = fmt.Errorf("longer than the limit of %d bytes", MaxLineBytes)
+	errTooDeep   = fmt.Errorf("nested deeper than the limit of %d", MaxDepth)
+	errFarEnough = errors.New("looked ahead as far as allowed")
+)
+
+func isEnd(err error) bool { return errors.Is(err, io.EOF) }
 
 // An input cuts text into lines and keeps the tally of what became of them.
 // Lines are slices of large blocks, so a line costs no allocation.
@@ -46,7 +52,7 @@ func open(r io.Reader, opts Options) (*input, error) {
 	}
 	raw := bufio.NewReaderSize(r, blockBytes)
 	magic, err := raw.Peek(2)
-	if err != nil && !errors.Is(err, io.EOF) {
+	if err != nil && !isEnd(err) {
 		return nil, err
 	}
 	if r = raw; string(magic) == "\x1f\x8b" {
@@ -74,7 +80,7 @@ func open(r io.Reader, opts Options) (*input, error) {
 func (in *input) line() (string, error) {
 	for {
 		n := lineLength(in.rest)
-		complete := n < len(in.rest) || n > 0 && errors.Is(in.err, io.EOF)
+		complete := n < len(in.rest) || n > 0 && isEnd(in.err)
 		switch {
 		case n > MaxLineBytes:
 			in.rest, in.err = "", fmt.Errorf("the line is %w", errTooLong)
@@ -91,7 +97,7 @@ func (in *input) line() (string, error) {
 			in.row = in.Lines
 			return line, nil
 		default:
-			if !errors.Is(in.err, io.EOF) {
+			if !isEnd(in.err) {
 				in.row = in.Lines + 1
 			}
 			return "", in.err
@@ -113,7 +119,7 @@ func (in *input) fill() {
 		return
 	}
 	if in.budget -= blockBytes; in.budget < 0 {
-		in.err = errors.New("looked ahead as far as allowed")
+		in.err = errFarEnough
 		return
 	}
 	in.block.Reset()

@@ -12,8 +12,6 @@ import (
 
 const maxMemberNames = 4096
 
-var errTooDeep = fmt.Errorf("nested deeper than the limit of %d", MaxDepth)
-
 // jsonLines is the dialect of one object a line. Each member name is a column,
 // numbered in order of first appearance. Numbers keep their spelling, so large
 // ids stay exact.
@@ -30,7 +28,7 @@ func (t *table) openJSONLines() error {
 	j := &jsonLines{table: t, columns: map[string]int{}}
 	t.dialect = j
 	for ahead := t.in.lookAhead(); ahead.Rows < sampleRows; {
-		if _, err := j.read(ahead, nil); isEnd(err) {
+		if _, err := j.read(ahead, nil); isEnd(err) || errors.Is(err, errFarEnough) {
 			break
 		} else if err != nil {
 			t.in.row = ahead.row
@@ -52,7 +50,7 @@ func (j *jsonLines) read(in *input, cells []string) ([]string, error) {
 			return nil, err
 		case trimRight(line) == "":
 			in.Empty++
-		case hasCommentMark(line):
+		case hasCommentMark(line) || strings.HasPrefix(line, "//"):
 			in.Skipped++
 		default:
 			in.Rows++

@@ -17,10 +17,16 @@ var numbered = delimited{delimiter: spaces, keysAreNumbers: true}
 // parseMatrixMarket reads a sparse adjacency matrix. Keys are the row numbers.
 func parseMatrixMarket(sink edgeSink) error {
 	in := sink.in
-	banner, _ := leadingComments(in)
+	banner, err := in.line()
+	for ; err == nil && trimRight(banner) == ""; banner, err = in.line() {
+		in.Empty++
+	}
+	if err != nil && !isEnd(err) {
+		return err
+	}
+	in.Skipped++
 	kind := matrixBanner.FindStringSubmatch(strings.ToLower(strings.Join(strings.Fields(banner), " ")))
 	if kind == nil {
-		in.row = in.Lines + 1
 		return fmt.Errorf("%.80q is not the banner of a coordinate matrix that is real, integer or pattern, and general or symmetric", banner)
 	}
 	if in.Direction = Directed; kind[2] == "symmetric" {

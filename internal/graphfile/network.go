@@ -61,16 +61,22 @@ func (n *network) addNode(id string, a attributes) error {
 		return errors.New("a node has no id")
 	case known:
 		return fmt.Errorf("two nodes have the id %.40q", id)
-	case n.taken[key]:
-		return fmt.Errorf("two nodes are called %.40q; tell them apart with --key %s", key, idAttribute)
 	}
-	if err := (rrwd.Edge{Source: key, Target: key}).Validate(); err != nil {
+	// Validated now, while the error can still name the node's line.
+	if err := cmp.Or(n.checkUnused(key), rrwd.Edge{Source: key, Target: key}.Validate()); err != nil {
 		return err
 	}
 	key = strings.Clone(key)
 	n.byID[strings.Clone(id)], n.taken[key] = len(n.nodes), true
 	n.nodes = append(n.nodes, node{key: key})
 	n.renamed = n.renamed || key != id
+	return nil
+}
+
+func (n *network) checkUnused(key string) error {
+	if n.taken[key] {
+		return fmt.Errorf("two nodes are called %.40q; tell them apart with --key %s", key, idAttribute)
+	}
 	return nil
 }
 

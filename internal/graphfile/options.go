@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// NoColumn, as the weight or time of [Options], leaves that column unread.
+// NoColumn leaves a column unread, as the weight or time of [Options].
 const NoColumn = "none"
 
 // Options settle what a file leaves open. The zero value detects everything.

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// maxPajekVertices keeps a one-line file from declaring more than memory holds.
-const maxPajekVertices = 20_000_000
+// maxPajekVertices keeps a one-line file from yielding vertices without end.
+const maxPajekVertices = 100_000_000
 
 // A pajekParser reads sections such as *Vertices and *Edges. Vertices are
 // numbered from 1, and one that is not listed has its number for a key.
@@ -26,7 +26,15 @@ func parsePajek(sink edgeSink) error {
 		return err
 	}
 	for number := range p.vertices {
-		if _, err := p.id(strconv.Itoa(number + 1)); err != nil {
+		id := strconv.Itoa(number + 1)
+		if _, known := p.byID[id]; known {
+			continue
+		}
+		// Not added as a node, so that a large count alone takes no memory.
+		if err := p.checkUnused(id); err != nil {
+			return err
+		}
+		if err := p.vertex(id); err != nil {
 			return err
 		}
 	}

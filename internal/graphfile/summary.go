@@ -1,5 +1,7 @@
 package graphfile
 
+import "strings"
+
 // A Summary says how a file was read. In every format but GraphML and GML,
 // whose rows are elements and whose lines are not counted,
 //
@@ -54,6 +56,15 @@ func (s *Summary) declare(d Direction) {
 		d = Mixed
 	}
 	s.Direction = d
+}
+
+// declareNamed notes a direction given as a word, and ignores other words.
+func (s *Summary) declareNamed(word string) {
+	for _, d := range [...]Direction{Undirected, Directed} {
+		if strings.EqualFold(word, string(d)) {
+			s.declare(d)
+		}
+	}
 }
 
 // notData takes back the last row, which turned out to be a heading.

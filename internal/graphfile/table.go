@@ -1,10 +1,9 @@
 package graphfile
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -14,8 +13,6 @@ type dialect interface {
 	// read returns the next row, in the memory of cells, or else io.EOF.
 	read(in *input, cells []string) ([]string, error)
 }
-
-func isEnd(err error) bool { return errors.Is(err, io.EOF) }
 
 // eachRow visits the rows up to the end or the first error.
 func eachRow(in *input, d dialect, visit func(cells []string) error) (err error) {
@@ -59,7 +56,7 @@ func (t *table) openDelimited(opts Options) error {
 	_, comment := leadingComments(t.in)
 	s := bestSample(t.in, opts, func(s sample) int {
 		if at := s.namedHeader(t.roles); at >= 0 && !opts.NoHeader {
-			return MaxLookAhead*2 - s.rows[at].first
+			return math.MaxInt - s.rows[at].first // the earliest header beats all else
 		}
 		return s.regularity()
 	})
@@ -70,6 +67,7 @@ func (t *table) openDelimited(opts Options) error {
 	if err := s.skipThrough(t.in, l.skip); err != nil {
 		return err
 	}
+	s.straySpaces = s.delimiter == "\t"
 	t.dialect, t.header, t.width = s.delimited, l.names, len(l.names)
 	if l.names == nil {
 		t.width = max(s.width, 2)

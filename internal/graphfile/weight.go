@@ -30,13 +30,11 @@ func guessWeight(rows []sampleRow) (int, error) {
 	return third, nil
 }
 
-// newWeights reads either decimal mark if there are cells ahead to tell by,
-// and otherwise the point.
 func newWeights(in *input, opts Options, ahead iter.Seq[string]) *weights {
 	w := &weights{in: in, role: weightRole(opts)}
 	w.readings = []reading[float64]{withDecimalPoint, withDecimalComma}
 	w.equal, w.ahead = func(a, b float64) bool { return a == b }, ahead
-	if opts.Decimal != "" || ahead == nil {
+	if opts.Decimal != "" {
 		w.settle(opts.Decimal != ",")
 	}
 	return w

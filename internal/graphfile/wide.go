@@ -21,6 +21,10 @@ func openWideBaskets(in *input, opts Options) (basketParser, error) {
 		return nil, fmt.Errorf("--wide reads delimited text, and this is %s", in.Format)
 	}
 	s := bestSample(in, opts, sample.splitRows)
+	if title := s.rowsAboveGap(); title != nil && !opts.Header && !opts.NoHeader {
+		in.row = title[0].first
+		return nil, fmt.Errorf("%.60q could be a title or a basket; say --skip %d or --no-header", title[0].cells[0], title[len(title)-1].last)
+	}
 	in.Header = len(s.rows) > 0 && (opts.Header || !opts.NoHeader && s.startsWithItemNumbers())
 	if in.Header {
 		if err := s.skipThrough(in, s.rows[0].last); err != nil {
@@ -57,6 +61,21 @@ func (s sample) splitRows() (score int) {
 		return score / 20
 	}
 	return score
+}
+
+// rowsAboveGap returns the leading rows of one cell if they alone are set off
+// from the rest, as a title is.
+func (s sample) rowsAboveGap() (title []sampleRow) {
+	for i := 1; i < len(s.rows); i++ {
+		if s.rows[i].first == s.rows[i-1].last+1 {
+			continue
+		}
+		if title != nil || slices.ContainsFunc(s.rows[:i], func(row sampleRow) bool { return len(row.cells) == 0 || filled(row.cells[1:]) > 0 }) {
+			return nil
+		}
+		title = s.rows[:i]
+	}
+	return title
 }
 
 var itemHeading = regexp.MustCompile(`(?i)^(?:item|product)(?:\(s\)|s)?[ _]?\d*$`)

@@ -1,0 +1,103 @@
+package graphfile
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// split appends the cells of the row that starts with line. Blanks around a
+// cell are padding unless they are in quotes.
+func (d delimited) split(in *input, line string, cells []string) ([]string, error) {
+	for more := true; more; {
+		var cell string
+		switch line = trimLeft(line, d.delimiter); {
+		case line == "" && d.delimiter == spaces:
+			return cells, nil
+		case strings.HasPrefix(line, `"`):
+			var err error
+			if cell, line, more, err = d.cutQuoted(in, line); err != nil {
+				return nil, err
+			}
+		case len(cells) == dictPlace && isPythonDict(line):
+			cell, more = trimRight(line), false
+		default:
+			cell, line, more = d.cut(line)
+			cell = trimRight(cell)
+		}
+		cells = append(cells, cell)
+	}
+	return cells, nil
+}
+
+func (d delimited) cut(line string) (cell, rest string, found bool) {
+	if len(d.delimiter) > 1 {
+		return strings.Cut(line, d.delimiter)
+	}
+	// Cells are short, and a plain loop beats the set-up of a vectorised search.
+	one, other := d.delimiter[0], d.delimiter[0]
+	if one == ' ' {
+		other = '\t'
+	}
+	for i := range len(line) {
+		if line[i] == one || line[i] == other {
+			return line[:i], line[i+1:], true
+		}
+	}
+	return line, "", false
+}
+
+func (d delimited) cutQuoted(in *input, line string) (cell, rest string, found bool, err error) {
+	if cell, rest, err = unquote(in, line[1:]); err != nil {
+		return "", "", false, err
+	}
+	padding, rest, found := d.cut(rest)
+	if trimRight(padding) != "" {
+		err = fmt.Errorf("%.40q follows the quoted cell %.40q; double a quote inside a cell, or set --delimiter", padding, cell)
+	}
+	if !d.keysAreNumbers { // else it is a label, which no export has guarded
+		cell = unguardFormula(cell)
+	}
+	return cell, rest, found, err
+}
+
+// unquote reads a cell from just after its opening quote, across lines if need be.
+func unquote(in *input, line string) (cell, rest string, err error) {
+	var earlier []byte
+	for row := in.row; ; {
+		part, after, closed := strings.Cut(line, `"`)
+		switch {
+		case len(earlier) > MaxLineBytes:
+			return "", "", fmt.Errorf("the quoted cell %.40q is %w", earlier, errTooLong)
+		case !closed:
+			earlier = append(append(earlier, part...), in.lineEnd...)
+			line, err = in.line()
+			if in.row = row; isEnd(err) {
+				err = errors.New("a quote is opened and never closed")
+			}
+			if err != nil {
+				return "", "", err
+			}
+			in.Continued++
+		case strings.HasPrefix(after, `"`):
+			earlier, line = append(append(earlier, part...), '"'), after[1:]
+		default:
+			return string(earlier) + part, after, nil
+		}
+	}
+}
+
+// trimLeft drops padding, but not a tab that is the delimiter.
+func trimLeft(s, delimiter string) string {
+	for s != "" && (s[0] == ' ' || s[0] == '\t' && delimiter != "\t") {
+		s = s[1:]
+	}
+	return s
+}
+
+func trimRight(s string) string {
+	for s != "" && (s[len(s)-1] == ' ' || s[len(s)-1] == '\t') {
+		s = s[:len(s)-1]
+	}
+	return s
+}
