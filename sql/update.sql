@@ -9,6 +9,8 @@ SET LOCAL jit = off;
 SET LOCAL max_parallel_workers_per_gather = 0;
 SET LOCAL plan_cache_mode = force_generic_plan;
 SET LOCAL idle_in_transaction_session_timeout = 0;
+-- This stops a query whose client was killed. Servers on some systems refuse the setting.
+SELECT set_config('client_connection_check_interval', '1s', true) WHERE version() LIKE '%linux%';
 
 -- name: lock
 -- The one lock that updates, changes of settings and migrations share. It ends with the

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rrwd/rrwd/internal/bench"
-	"github.com/rrwd/rrwd/internal/graphfile"
 )
 
 const minBenchItems = 100
@@ -47,7 +46,7 @@ It needs psql. At the default size it takes several minutes and about 12 GB of d
 				return usagef("--items must be at least %d", minBenchItems/10)
 			}
 			debug.SetMemoryLimit(math.MaxInt64) // the generator does not spill
-			return graphfile.WriteEdges(os.Stdout, graphfile.CSV, bench.NewCoView(config.Items, 1).Edges(), false)
+			return bench.NewCoView(config.Items, 1).WriteCSV(os.Stdout)
 		},
 	})
 	return command

@@ -1,6 +1,9 @@
 package bench
 
 import (
+	"bufio"
+	"fmt"
+	"io"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -95,35 +98,30 @@ func (g *CoView) pairs(n int) []uint64 {
 	return pairs[:n]
 }
 
-func pairEdge(pair uint64, weight int) rrwd.Edge {
-	return rrwd.Edge{Source: strconv.Itoa(int(pair >> 32)), Target: strconv.Itoa(int(uint32(pair))), Weight: float64(weight)}
-}
-
 // Changes returns the increments that the next baskets make, n in all.
 func (g *CoView) Changes(n int) iter.Seq[rrwd.Edge] {
 	return func(yield func(rrwd.Edge) bool) {
 		for _, pair := range g.pairs(n) {
-			if !yield(pairEdge(pair, 1)) {
+			if !yield(rrwd.Edge{Source: strconv.Itoa(int(pair >> 32)), Target: strconv.Itoa(int(uint32(pair))), Weight: 1}) {
 				return
 			}
 		}
 	}
 }
 
-// Edges yields a whole graph, sorted. It needs about 430 bytes of memory for each item.
-func (g *CoView) Edges() iter.Seq2[rrwd.Edge, error] {
-	return func(yield func(rrwd.Edge, error) bool) {
-		pairs := g.pairs(pairsPerItem * len(g.topicOf))
-		slices.Sort(pairs)
-		for len(pairs) > 0 {
-			n := 1
-			for n < len(pairs) && pairs[n] == pairs[0] {
-				n++
-			}
-			if !yield(pairEdge(pairs[0], n), nil) {
-				return
-			}
-			pairs = pairs[n:]
+// WriteCSV writes a whole graph, sorted. It needs about 430 bytes of memory for each item.
+func (g *CoView) WriteCSV(w io.Writer) error {
+	pairs := g.pairs(pairsPerItem * len(g.topicOf))
+	slices.Sort(pairs)
+	out := bufio.NewWriterSize(w, 1<<16)
+	fmt.Fprintln(out, "source,target,weight")
+	for len(pairs) > 0 {
+		n := 1
+		for n < len(pairs) && pairs[n] == pairs[0] {
+			n++
 		}
+		fmt.Fprintf(out, "%d,%d,%d\n", pairs[0]>>32, uint32(pairs[0]), n)
+		pairs = pairs[n:]
 	}
+	return out.Flush()
 }
