@@ -20,6 +20,8 @@ type convention[T any] struct {
 	readings []reading[T] // two, until it is settled
 	equal    func(a, b T) bool
 	ahead    iter.Seq[string] // the cells to come, or nil
+
+	settledOnFirst bool
 }
 
 func (c *convention[T]) read(cell string) (T, error) {
@@ -64,5 +66,5 @@ func (c *convention[T]) settle(onFirst bool) {
 	if !onFirst {
 		c.readings = c.readings[1:]
 	}
-	c.readings = c.readings[:1]
+	c.readings, c.settledOnFirst = c.readings[:1], onFirst
 }

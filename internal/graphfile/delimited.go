@@ -30,6 +30,11 @@ func (d delimited) read(in *input, cells []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		var plain bool
+		if cells, plain = d.splitPlain(line, cells[:0]); plain && in.Lines > 1 {
+			in.Rows++
+			return cells, nil
+		}
 		marked := hasCommentMark(line)
 		if marked && (d.keysAreNumbers || isComment(line)) || in.Lines == 1 && excelHint.MatchString(line) {
 			in.Skipped++

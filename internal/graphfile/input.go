@@ -43,6 +43,7 @@ type input struct {
 	budget int64 // bytes that may still be taken from src
 	block  *bytes.Buffer
 	rest   string // taken from src and not yet given out
+	hasCR  bool   // rest may hold a CR
 }
 
 // open unpacks and decodes r, and settles its format.
@@ -79,7 +80,7 @@ func open(r io.Reader, opts Options) (*input, error) {
 // line returns the next line, which LF, CRLF or CR may end, or else io.EOF.
 func (in *input) line() (string, error) {
 	for {
-		n := lineLength(in.rest)
+		n := in.lineLength()
 		complete := n < len(in.rest) || n > 0 && isEnd(in.err)
 		switch {
 		case n > MaxLineBytes:
@@ -105,9 +106,15 @@ func (in *input) line() (string, error) {
 	}
 }
 
-func lineLength(s string) int {
+func (in *input) lineLength() int {
+	s := in.rest
+	if !in.hasCR {
+		if i := strings.IndexByte(s, '\n'); i >= 0 {
+			return i
+		}
+	}
 	for i := range len(s) {
-		if c := s[i]; c <= '\r' && (c == '\n' || c == '\r') {
+		if c := s[i]; c == '\n' || c == '\r' {
 			return i
 		}
 	}
@@ -126,6 +133,7 @@ func (in *input) fill() {
 	in.block.WriteString(in.rest)
 	_, in.err = io.CopyN(in.block, in.src, blockBytes)
 	in.rest = in.block.String()
+	in.hasCR = strings.Contains(in.rest, "\r")
 }
 
 // lookAhead returns an input over the coming lines that leaves in where it is.

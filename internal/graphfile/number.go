@@ -2,6 +2,7 @@ package graphfile
 
 import (
 	"errors"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -52,18 +53,26 @@ func ungroup(cell string, decimalMark rune) string {
 	}, cell)
 }
 
-// smallInteger reads the commonest weight, a count, several times faster than strconv.
-func smallInteger(cell string) (float64, bool) {
+// shortDecimal reads the commonest weights several times faster than strconv,
+// and as exactly: it rounds once, in dividing two exact integers.
+func shortDecimal(cell string, allowPoint bool) (float64, bool) {
 	const exactDigits = 15
-	n := int64(0)
+	if cell == "" || cell == "." || len(cell) > exactDigits {
+		return 0, false
+	}
+	var digits int64
+	scale := 1.0
 	for i := range len(cell) {
-		digit := cell[i] - '0'
-		if digit > 9 {
+		switch c := cell[i]; {
+		case '0' <= c && c <= '9':
+			digits = digits*10 + int64(c-'0')
+		case c == '.' && allowPoint:
+			scale, allowPoint = math.Pow10(len(cell)-1-i), false
+		default:
 			return 0, false
 		}
-		n = n*10 + int64(digit)
 	}
-	return float64(n), cell != "" && len(cell) <= exactDigits
+	return float64(digits) / scale, true
 }
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

@@ -6,6 +6,21 @@ import (
 	"strings"
 )
 
+// splitPlain is split in one pass, for the great majority of lines: those with
+// two or more cells, none empty, and no blank, quote, comment mark or brace.
+func (d delimited) splitPlain(line string, cells []string) (_ []string, ok bool) {
+	delimiter, start := d.delimiter[0], 0
+	for i := range len(line) {
+		switch c := line[i]; {
+		case c == delimiter && i > start:
+			cells, start = append(cells, line[start:i]), i+1
+		case c == delimiter || c <= '%' || c == '{':
+			return cells, false
+		}
+	}
+	return append(cells, line[start:]), len(d.delimiter) == 1 && 0 < start && start < len(line)
+}
+
 // split appends the cells of the row that starts with line. Blanks around a
 // cell are padding unless they are in quotes.
 func (d delimited) split(in *input, line string, cells []string) ([]string, error) {
@@ -31,18 +46,11 @@ func (d delimited) split(in *input, line string, cells []string) ([]string, erro
 }
 
 func (d delimited) cut(line string) (cell, rest string, found bool) {
-	if len(d.delimiter) > 1 {
+	if d.delimiter != spaces {
 		return strings.Cut(line, d.delimiter)
 	}
-	// Cells are short, and a plain loop beats the set-up of a vectorised search.
-	one, other := d.delimiter[0], d.delimiter[0]
-	if one == ' ' {
-		other = '\t'
-	}
-	for i := range len(line) {
-		if line[i] == one || line[i] == other {
-			return line[:i], line[i+1:], true
-		}
+	if i := strings.IndexAny(line, " \t"); i >= 0 {
+		return line[:i], line[i+1:], true
 	}
 	return line, "", false
 }

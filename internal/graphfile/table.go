@@ -18,9 +18,10 @@ type dialect interface {
 func eachRow(in *input, d dialect, visit func(cells []string) error) (err error) {
 	var cells []string
 	for {
-		if cells, err = d.read(in, cells); isEnd(err) {
-			return nil
-		} else if err != nil {
+		if cells, err = d.read(in, cells); err != nil {
+			if isEnd(err) {
+				return nil
+			}
 			return err
 		}
 		if err := visit(cells); err != nil {

@@ -52,7 +52,7 @@ type times struct {
 
 func newTimes(opts Options, ahead iter.Seq[string]) (*times, error) {
 	readings, err := timeReadings(opts.TimeFormat)
-	return &times{convention: convention[time.Time]{readings, time.Time.Equal, ahead}}, err
+	return &times{convention: convention[time.Time]{readings: readings, equal: time.Time.Equal, ahead: ahead}}, err
 }
 
 // parse returns the time in a cell: zero if it is empty.

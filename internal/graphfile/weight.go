@@ -42,7 +42,7 @@ func newWeights(in *input, opts Options, ahead iter.Seq[string]) *weights {
 
 // parse returns the weight in a cell: 1 if it is empty.
 func (w *weights) parse(cell string) (float64, error) {
-	if weight, ok := smallInteger(cell); ok {
+	if weight, ok := shortDecimal(cell, w.settledOnFirst); ok {
 		return weight, nil
 	}
 	if cell == "" {

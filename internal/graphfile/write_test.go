@@ -45,7 +45,11 @@ func graphs() *rapid.Generator[[]rrwd.Edge] {
 		for _, key := range keys[linked:] {
 			graph = append(graph, edge(key, key, 0))
 		}
-		weights := rapid.OneOf(rapid.Float64Range(math.SmallestNonzeroFloat64, math.MaxFloat64), rapid.SampledFrom([]float64{1, 1.234, 1711389900}))
+		weights := rapid.OneOf(
+			rapid.Float64Range(math.SmallestNonzeroFloat64, math.MaxFloat64),
+			rapid.Map(rapid.IntRange(1, 1e13), func(n int) float64 { return float64(n) / 1e6 }),
+			rapid.SampledFrom([]float64{1, 1.234, 1711389900}),
+		)
 		for _, key := range keys[:linked] {
 			graph = append(graph, edge(key, rapid.SampledFrom(keys[:linked]).Draw(t, "target"), weights.Draw(t, "weight")))
 		}
