@@ -48,6 +48,9 @@ func (b BasketItem) Validate() error {
 }
 
 func validateKey(role, key string) error {
+	if isShortASCII(key) {
+		return nil
+	}
 	switch {
 	case key == "":
 		return fmt.Errorf("%w: %s is empty", ErrInvalid, role)
@@ -59,4 +62,16 @@ func validateKey(role, key string) error {
 		return fmt.Errorf("%w: %s %q is not UTF-8", ErrInvalid, role, key)
 	}
 	return nil
+}
+
+// isShortASCII accepts most keys in less time than the general checks take to set out.
+func isShortASCII(key string) bool {
+	if len(key) == 0 || len(key) > 16 {
+		return false
+	}
+	var outside byte
+	for i := range len(key) {
+		outside |= key[i] | (key[i] - 1) // NUL wraps round
+	}
+	return outside < utf8.RuneSelf
 }

@@ -27,7 +27,7 @@ func NewRing(seed Seed, vertex ID, edges []Neighbour) Ring {
 }
 
 // Place returns where a neighbour lies on the ring.
-func (r Ring) Place(neighbour ID) uint64 { return r.order.of(neighbour) }
+func (r *Ring) Place(neighbour ID) uint64 { return r.order.of(neighbour) }
 
 // Sorted returns the ring with its edges put in order, as they must be after a change of seed.
 func (r Ring) Sorted(sorter *radix.Sorter[Neighbour]) Ring {
@@ -49,7 +49,10 @@ func (o order) search(edges []Neighbour, place uint64) int {
 }
 
 // Weight returns the weight of the edge to a neighbour, or 0 if there is none.
-func (r Ring) Weight(neighbour ID) float64 {
+func (r *Ring) Weight(neighbour ID) float64 {
+	if len(r.Edges) == 0 {
+		return 0
+	}
 	if i := r.order.search(r.Edges, r.Place(neighbour)); i < len(r.Edges) && r.Edges[i].ID == neighbour {
 		return r.Edges[i].Weight
 	}
@@ -70,8 +73,10 @@ func (r Ring) With(changes []Reweighting) Ring {
 	rest := r.Edges
 	r.Edges = make([]Neighbour, 0, len(rest)+len(changes))
 	for _, change := range changes {
-		i := r.order.search(rest, r.Place(change.Neighbour))
-		r.Edges, rest = append(r.Edges, rest[:i]...), rest[i:]
+		if len(rest) > 0 {
+			i := r.order.search(rest, r.Place(change.Neighbour))
+			r.Edges, rest = append(r.Edges, rest[:i]...), rest[i:]
+		}
 		if change.Old > 0 {
 			rest = rest[1:]
 		}

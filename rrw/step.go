@@ -65,15 +65,15 @@ func (w *window) fill(edges []Neighbour, arrival float64) {
 	w.len = filled
 }
 
+// choose carries the values of the best edge along, and not its index, which compiles without a branch.
 func (w *window) choose(preference order) Neighbour {
-	if w.len == 0 {
-		return Neighbour{}
-	}
-	best, lowest := 0, uint64(math.MaxUint64)
-	for i := range w.eligible[:w.len] {
-		if rank := preference.of(w.eligible[i].ID); rank < lowest {
-			best, lowest = i, rank
+	var id, weight uint64
+	lowest := uint64(math.MaxUint64)
+	for _, edge := range w.eligible[:w.len] {
+		rank, bits := preference.of(edge.ID), math.Float64bits(edge.Weight)
+		if rank <= lowest {
+			lowest, id, weight = rank, edge.ID, bits
 		}
 	}
-	return w.eligible[best]
+	return Neighbour{id, math.Float64frombits(weight)}
 }

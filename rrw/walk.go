@@ -39,35 +39,28 @@ func (p Path) Uses(from, to ID) bool {
 	return false
 }
 
-// A Turn says where a walk goes after the step From -> At. At the start From is At, and at the end
-// To is At: no edge is a loop.
-type Turn struct {
-	From, At, To ID
+// A Fork is where a walk leaves its old path, and how it goes on: after the step From -> At (at the
+// start, From is At), through Rest.
+type Fork struct {
+	From, At ID
+	Rest     []ID
 }
 
-// Follow appends the path of a walk to buffer. It keeps to the old path up to the first place for
-// which there is a turn, and follows turns from there until they run out.
-func Follow(buffer Path, start ID, old Path, turns []Turn) Path {
-	path := append(buffer[:0], start)
-	turned := false
-	for position := 0; position < MaxSteps; position++ {
-		from, at := path.From(position), path[position]
-		to := at
-		if i := slices.IndexFunc(turns, func(t Turn) bool { return t.At == at && t.From == from }); i >= 0 {
-			to, turned = turns[i].To, true
-			if i == 0 {
-				turns = turns[1:] // they mostly come in order, and none is taken twice
-			}
-		} else if !turned && position+1 < len(old) {
-			to = old[position+1]
-		}
-		if to == at {
+// Splice appends to buffer the path that keeps to old up to the first of its forks.
+func Splice(buffer Path, start ID, old Path, forks []Fork) Path {
+	if len(old) == 0 {
+		old = Path{start}
+	}
+	path := append(buffer[:0], old...)
+	for position := range old {
+		from, at := old.From(position), old[position]
+		if i := slices.IndexFunc(forks, func(f Fork) bool { return f.At == at && f.From == from }); i >= 0 {
+			path = append(path[:position+1], forks[i].Rest...)
 			break
 		}
-		path = append(path, to)
 	}
 	if len(path) == 1 {
 		return path[:0]
 	}
-	return path
+	return path[:min(len(path), MaxSteps+1)]
 }

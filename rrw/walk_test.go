@@ -14,10 +14,11 @@ func TestContextGivesEachVertexItsHighestLevel(t *testing.T) {
 	assert.Equal(t, []Standing{{2, 5}, {1, 5}}, Path{1, 2}.Context(nil, 5))
 }
 
-func TestFollowTakesTheFirstFork(t *testing.T) {
+func TestSpliceTakesTheFirstFork(t *testing.T) {
 	old := Path{1, 2, 3, 4}
-	assert.Equal(t, old, Follow(nil, 1, old, nil))
-	assert.Equal(t, Path{1, 2, 7, 8}, Follow(nil, 1, old, []Turn{{2, 3, 9}, {2, 7, 8}, {1, 2, 7}}))
-	assert.Equal(t, Path{1, 2}, Follow(nil, 1, old, []Turn{{1, 2, 2}}))
-	assert.Empty(t, Follow(nil, 1, old, []Turn{{1, 1, 1}}))
+	assert.Equal(t, old, Splice(nil, 1, old, nil))
+	assert.Equal(t, Path{1, 2, 7, 8}, Splice(nil, 1, old, []Fork{{2, 3, []ID{9}}, {1, 2, []ID{7, 8}}}))
+	assert.Equal(t, Path{1, 2}, Splice(nil, 1, old, []Fork{{From: 1, At: 2}}))
+	assert.Empty(t, Splice(nil, 1, old, []Fork{{From: 1, At: 1}}))
+	assert.Len(t, Splice(nil, 1, old, []Fork{{3, 4, make([]ID, MaxSteps)}}), MaxSteps+1)
 }

@@ -178,6 +178,6 @@ func (s *EdgeSheet) Put(n *rrw.Neighbourhood, to *EdgeCopy) {
 	slices.SortFunc(s.rows, byPart)
 	s.replace(n.Vertex, s.rows)
 	if to != nil {
-		to.add(s.rows)
+		to.add(n.Vertex, s.rows)
 	}
 }

@@ -63,10 +63,7 @@ func (f listFormat[Entry, Edit]) write(ctx context.Context, t *Tx, scope Scope, 
 	var lists []editedList[Edit]
 	var sorter radix.Sorter[Edit]
 	for vertex, group := range radix.Groups(edits) {
-		for i := range group {
-			group[i].Key = f.editPlace(&group[i].Value)
-		}
-		sorter.Sort(group)
+		sorter.SortBy(group, f.editPlace)
 		lists = append(lists, editedList[Edit]{vertex, group})
 	}
 	s := &listSheet[Entry, Edit]{sheet: t.newSheet(f.table), listFormat: f}
@@ -79,7 +76,7 @@ func (f listFormat[Entry, Edit]) write(ctx context.Context, t *Tx, scope Scope, 
 	if err != nil {
 		return err
 	}
-	return s.Write(ctx)
+	return s.Write()
 }
 
 func (s *listSheet[Entry, Edit]) rebuild(ctx context.Context, scope Scope, lists []editedList[Edit]) error {

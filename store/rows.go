@@ -49,14 +49,17 @@ func (c *columns) add(r row) {
 }
 
 // An arena hands out memory for many small rows from a few large blocks.
-type arena struct{ block []byte }
+type arena struct {
+	block []byte
+	total int
+}
 
 func (a *arena) clone(data []byte) []byte {
 	const smallest, largest = 4 << 10, 256 << 10
 	if len(data) > cap(a.block)-len(a.block) {
 		a.block = make([]byte, 0, max(len(data), smallest, min(2*cap(a.block), largest)))
 	}
-	a.block = append(a.block, data...)
+	a.block, a.total = append(a.block, data...), a.total+len(data)
 	return slices.Clip(a.block[len(a.block)-len(data):])
 }
 
@@ -82,9 +85,10 @@ func (t *Tx) each(ctx context.Context, query string, args []any, use func(values
 type sheet struct {
 	tx     *Tx
 	table  Table
-	memory arena
+	loaded arena
 	stored map[rrw.ID][]row // by part
 
+	written                   arena
 	inserts, updates, deletes columns
 }
 
@@ -99,14 +103,14 @@ func (s *sheet) query(name string) string {
 func (s *sheet) fetch(ctx context.Context, name string, args ...any) (rows []row, err error) {
 	err = s.tx.each(ctx, s.query(name), args, func(values [][]byte) {
 		vertex, part := binary.BigEndian.Uint64(values[0]), int32(binary.BigEndian.Uint32(values[1]))
-		rows = append(rows, row{vertex, part, s.memory.clone(values[2])})
+		rows = append(rows, row{vertex, part, s.loaded.clone(values[2])})
 	})
 	return rows, err
 }
 
 // load reads every part of the vertices in a scope.
 func (s *sheet) load(ctx context.Context, scope Scope) error {
-	if scope.empty() {
+	if scope.empty() || s.tx.Built == nil && !s.tx.audit { // nothing is packed before the first build
 		return nil
 	}
 	for _, vertex := range scope.vertices {
@@ -183,7 +187,7 @@ func (s *sheet) put(r row, old []byte) {
 	if bytes.Equal(r.data, old) {
 		return
 	}
-	r.data = s.memory.clone(r.data)
+	r.data = s.written.clone(r.data)
 	if old == nil {
 		s.inserts.add(r)
 	} else {
@@ -194,14 +198,24 @@ func (s *sheet) put(r row, old []byte) {
 // copyThreshold is the number of rows from which COPY repays its extra round trips.
 const copyThreshold = 200
 
-// Write sends the changes to the server.
-func (s *sheet) Write(ctx context.Context) error {
-	t := s.tx
+// rowOverhead is about the memory that a row takes besides its data.
+const rowOverhead = 48
+
+// Write queues the changes for the server.
+func (s *sheet) Write() error {
+	t, table := s.tx, s.table
 	inserts, updates, deletes := s.inserts, s.updates, s.deletes
 	changed := len(inserts.parts) + len(updates.parts) + len(deletes.parts)
 	if changed == 0 {
 		return nil
 	}
+	if t.audit {
+		return t.write(0, func(context.Context) error {
+			t.differences[table] += int64(changed)
+			return nil
+		})
+	}
+
 	var batch pgx.Batch
 	if len(deletes.parts) > 0 {
 		batch.Queue(s.query("delete_rows"), deletes.vertices, deletes.parts)
@@ -209,28 +223,26 @@ func (s *sheet) Write(ctx context.Context) error {
 	if len(updates.parts) > 0 {
 		batch.Queue(s.query("update_rows"), updates.vertices, updates.parts, updates.data)
 	}
-	if n := len(inserts.parts); n > 0 && n < copyThreshold {
+	copying := len(inserts.parts) >= copyThreshold
+	if len(inserts.parts) > 0 && !copying {
 		batch.Queue(s.query("insert_rows"), inserts.vertices, inserts.parts, inserts.data)
 	}
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.audit {
-		t.differences[s.table] += int64(changed)
-		return nil
-	}
-	if batch.Len() > 0 {
-		if err := t.tx.SendBatch(ctx, &batch).Close(); err != nil {
-			return err
+	return t.write(s.written.total+changed*rowOverhead, func(ctx context.Context) (err error) {
+		if batch.Len() > 0 {
+			err = t.tx.SendBatch(ctx, &batch).Close()
 		}
-	}
-	if len(inserts.parts) < copyThreshold {
-		return nil
-	}
+		if err == nil && copying {
+			err = t.copyRows(ctx, table, inserts)
+		}
+		return err
+	})
+}
+
+func (t *Tx) copyRows(ctx context.Context, table Table, rows columns) error {
 	values := make([]any, 3)
-	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, string(s.table)}, []string{"vertex", "part", "data"},
-		pgx.CopyFromSlice(len(inserts.parts), func(i int) ([]any, error) {
-			values[0], values[1], values[2] = inserts.vertices[i], inserts.parts[i], inserts.data[i]
+	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, string(table)}, []string{"vertex", "part", "data"},
+		pgx.CopyFromSlice(len(rows.parts), func(i int) ([]any, error) {
+			values[0], values[1], values[2] = rows.vertices[i], rows.parts[i], rows.data[i]
 			return values, nil
 		}))
 	return err

@@ -19,8 +19,13 @@ type State struct {
 // turns on its connection.
 type Tx struct {
 	State
-	store *Store
-	audit bool
+	// WriteBehind is the bytes that may wait to be written.
+	WriteBehind int
+
+	store  *Store
+	ctx    context.Context // of the whole transaction, for the writes in the background
+	audit  bool
+	writes writeQueue
 
 	mu          sync.Mutex
 	tx          pgx.Tx
@@ -49,7 +54,7 @@ func (s *Store) Audit(ctx context.Context, work func(*Tx) error) (map[Table]int6
 func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string, work func(*Tx) error) error {
 	options := pgx.TxOptions{BeginQuery: begin + "\n" + s.queries["tune"]}
 	return pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
-		t.store, t.tx = s, tx
+		t.store, t.ctx, t.tx, t.writes.changed.L = s, ctx, tx, &t.writes.mu
 		var version int
 		if err := tx.QueryRow(ctx, s.queries[versionQuery]).Scan(&version); sqlState(err) == lockNotAvailable {
 			return ErrBusy
@@ -62,11 +67,14 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 		if err := tx.QueryRow(ctx, s.queries["state"]).Scan(&t.Settings, &t.Built, &t.Vertices, &t.Edges); err != nil {
 			return err
 		}
-		return work(t)
+		return t.writes.finish(work(t))
 	})
 }
 
 func (t *Tx) exec(ctx context.Context, name string, args ...any) (rows int64, err error) {
+	if err := t.Flush(); err != nil {
+		return 0, err
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	tag, err := t.tx.Exec(ctx, t.store.queries[name], args...)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/binary"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/rrwd/rrwd/rrw"
 )
 
@@ -19,22 +21,23 @@ func (t *Tx) Keys(ctx context.Context, scope Scope) (map[rrw.ID]string, error) {
 	})
 }
 
-// AddKeys stores new vertices.
-func (t *Tx) AddKeys(ctx context.Context, ids []rrw.ID, keys []string) error {
-	if len(ids) == 0 {
+// WriteKeys deletes the keys of some vertices, and then stores others.
+func (t *Tx) WriteKeys(removed, added []rrw.ID, keys []string) error {
+	var batch pgx.Batch
+	if len(removed) > 0 {
+		batch.Queue(t.store.queries["delete_keys"], signed(removed))
+	}
+	if len(added) > 0 {
+		batch.Queue(t.store.queries["insert_keys"], signed(added), keys)
+	}
+	if batch.Len() == 0 {
 		return nil
 	}
-	_, err := t.exec(ctx, "insert_keys", signed(ids), keys)
-	return err
-}
-
-// RemoveKeys deletes vertices, but not their edges.
-func (t *Tx) RemoveKeys(ctx context.Context, ids []rrw.ID) error {
-	if len(ids) == 0 {
-		return nil
+	bytes := idBytes * len(removed)
+	for _, key := range keys {
+		bytes += rowOverhead + len(key)
 	}
-	_, err := t.exec(ctx, "delete_keys", signed(ids))
-	return err
+	return t.write(bytes, func(ctx context.Context) error { return t.tx.SendBatch(ctx, &batch).Close() })
 }
 
 // CountKeyless counts the vertices of a whole range that have edges but no key.

@@ -17,72 +17,86 @@ type edgeChange struct {
 	neighbour rrw.ID
 	weight    float64
 	sequence  uint32
-	kind      changeKind
+	increment bool // the weight is added, not set
 }
 
-type changeKind uint8
-
-const (
-	setWeight changeKind = iota
-	addWeight
-	fileRow // rows of an import for the same edge are first combined into one change
-)
-
-// A batch is the changes of one update, by vertex. In an undirected graph an edge is outgoing at
-// both ends.
-type batch struct {
-	outgoing, incoming *spill.Shuffle[edgeChange]
-	removals           *spill.Shuffle[uint32] // the sequence of each removal of a vertex
-	sequence           int64
+// ends holds records about edges, each at both ends of its edge. In an undirected graph an edge is
+// outgoing at both.
+type ends[T any] struct {
+	outgoing, incoming *spill.Shuffle[T]
 	directed           bool
 }
 
-func (u *update) newBatch() *batch {
-	return &batch{
-		outgoing: spill.NewShuffle[edgeChange](u.space),
-		incoming: spill.NewShuffle[edgeChange](u.space),
-		removals: spill.NewShuffle[uint32](u.space),
-		directed: u.tx.Settings.Directed,
+func newEnds[T any](u *update) ends[T] {
+	return ends[T]{spill.NewShuffle[T](u.space), spill.NewShuffle[T](u.space), u.tx.Settings.Directed}
+}
+
+func (e ends[T]) len() int64   { return e.outgoing.Len() + e.incoming.Len() }
+func (e ends[T]) bytes() int64 { return e.outgoing.Bytes() + e.incoming.Bytes() }
+func (e ends[T]) seal() error  { return errors.Join(e.outgoing.Seal(), e.incoming.Seal()) }
+
+func (e ends[T]) close() {
+	e.outgoing.Close()
+	e.incoming.Close()
+}
+
+func (e ends[T]) drain(r spill.Range, use func(outgoing, incoming []radix.Record[T]) error) error {
+	return e.outgoing.Drain(r, func(outgoing []radix.Record[T]) error {
+		return e.incoming.Drain(r, func(incoming []radix.Record[T]) error { return use(outgoing, incoming) })
+	})
+}
+
+type endWriter[T any] struct{ source, target *spill.Writer[T] }
+
+func (e ends[T]) writer() endWriter[T] {
+	w := endWriter[T]{source: e.outgoing.Writer()}
+	if w.target = w.source; e.directed {
+		w.target = e.incoming.Writer()
 	}
+	return w
+}
+
+func (w endWriter[T]) release() {
+	if w.source.Release(); w.target != w.source {
+		w.target.Release()
+	}
+}
+
+// A changeWriter adds changes of edges to a batch.
+type changeWriter struct{ endWriter[edgeChange] }
+
+func (w changeWriter) add(source, target rrw.ID, change edgeChange) {
+	if source != target {
+		change.neighbour = target
+		w.source.Add(source, change)
+		change.neighbour = source
+		w.target.Add(target, change)
+	}
+}
+
+// A batch is the input of one update, by vertex.
+type batch struct {
+	changes  ends[edgeChange]
+	rows     ends[rrw.Neighbour]    // of an import, which follow the changes
+	removals *spill.Shuffle[uint32] // the sequence of each removal of a vertex
+	sequence int64
+}
+
+func (u *update) newBatch() *batch {
+	return &batch{changes: newEnds[edgeChange](u), rows: newEnds[rrw.Neighbour](u), removals: spill.NewShuffle[uint32](u.space)}
 }
 
 func (b *batch) seal() error {
 	if b.sequence > math.MaxUint32 {
 		return fmt.Errorf("one update takes at most %d changes", uint32(math.MaxUint32))
 	}
-	return errors.Join(b.outgoing.Seal(), b.incoming.Seal(), b.removals.Seal())
+	return errors.Join(b.changes.seal(), b.rows.seal(), b.removals.Seal())
 }
 
 func (b *batch) close() {
-	b.outgoing.Close()
-	b.incoming.Close()
+	b.changes.close()
+	b.rows.close()
 	b.removals.Close()
-}
-
-// An edgeWriter sends each change of an edge to both of its ends.
-type edgeWriter struct {
-	source, target *spill.Writer[edgeChange]
-}
-
-func (b *batch) edgeWriter() edgeWriter {
-	w := edgeWriter{source: b.outgoing.Writer()}
-	if w.target = w.source; b.directed {
-		w.target = b.incoming.Writer()
-	}
-	return w
-}
-
-func (w edgeWriter) add(source, target rrw.ID, kind changeKind, weight float64, sequence uint32) {
-	if source != target {
-		w.source.Add(source, edgeChange{target, weight, sequence, kind})
-		w.target.Add(target, edgeChange{source, weight, sequence, kind})
-	}
-}
-
-func (w edgeWriter) release() {
-	if w.source.Release(); w.target != w.source {
-		w.target.Release()
-	}
 }
 
 // gather takes the queue and then the import, stores their vertices, and returns their edges.
@@ -109,20 +123,19 @@ const collisionReason = "a key has the same hash as another key"
 func (u *update) takeQueue(ctx context.Context) (*batch, error) {
 	for {
 		b, keys := u.newBatch(), u.newKeyLog()
-		edges, removals := b.edgeWriter(), b.removals.Writer()
+		edges, removals := changeWriter{b.changes.writer()}, b.removals.Writer()
 		err := u.tx.TakeQueue(ctx, func(c store.Change) {
 			b.sequence++
-			switch sequence := uint32(b.sequence); c.Op {
-			case store.SetEdge:
-				edges.add(keys.add(c.Source), keys.add(c.Target), setWeight, c.Weight, sequence)
-			case store.IncrementEdge:
-				edges.add(keys.add(c.Source), keys.add(c.Target), addWeight, c.Weight, sequence)
+			change := edgeChange{weight: c.Weight, sequence: uint32(b.sequence), increment: c.Op == store.IncrementEdge}
+			switch c.Op {
+			case store.SetEdge, store.IncrementEdge:
+				edges.add(keys.add(c.Source), keys.add(c.Target), change)
 			case store.RemoveEdge:
-				edges.add(keys.mention(c.Source), keys.mention(c.Target), setWeight, 0, sequence)
+				edges.add(keys.mention(c.Source), keys.mention(c.Target), edgeChange{sequence: change.sequence})
 			case store.AddVertex:
 				keys.add(c.Source)
 			case store.RemoveVertex:
-				removals.Add(keys.remove(c.Source), sequence)
+				removals.Add(keys.remove(c.Source), change.sequence)
 			}
 			if b.sequence%progressRows == 0 {
 				u.report("reading the queue", b.sequence, 0)
@@ -158,22 +171,22 @@ func (u *update) cutRemovedVertices(ctx context.Context, b *batch) error {
 	if b.removals.Len() == 0 {
 		return nil
 	}
-	ranges := u.plan(b.removals.Len(), b.outgoing.Bytes()+b.removals.Bytes(), edgeListBytes, u.edgeBytes())
+	ranges := u.plan(b.removals.Len(), b.changes.bytes()+b.removals.Bytes(), edgeListBytes, u.edgeBytes())
 	err := u.each(ctx, "removing vertices", ranges, func(ctx context.Context, r spill.Range) error {
 		return b.removals.Read(r, func(removals []radix.Record[uint32]) error {
 			if len(removals) == 0 {
 				return nil
 			}
-			w := b.edgeWriter()
+			w := changeWriter{b.changes.writer()}
 			defer w.release()
-			err := u.eachEdgeOf(ctx, removals, r, store.Edges, b.outgoing, func(removed, other rrw.ID, sequence uint32) {
-				w.add(removed, other, setWeight, 0, sequence)
+			err := u.eachEdgeOf(ctx, removals, r, store.Edges, b.changes.outgoing, func(removed, other rrw.ID, sequence uint32) {
+				w.add(removed, other, edgeChange{sequence: sequence})
 			})
-			if err != nil || !b.directed {
+			if err != nil || !b.changes.directed {
 				return err
 			}
-			return u.eachEdgeOf(ctx, removals, r, store.Incoming, b.incoming, func(removed, other rrw.ID, sequence uint32) {
-				w.add(other, removed, setWeight, 0, sequence)
+			return u.eachEdgeOf(ctx, removals, r, store.Incoming, b.changes.incoming, func(removed, other rrw.ID, sequence uint32) {
+				w.add(other, removed, edgeChange{sequence: sequence})
 			})
 		})
 	})

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/internal/spill"
+	"github.com/rrwd/rrwd/rrw"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -24,8 +25,46 @@ func editLists[Edit any](ctx context.Context, u *update, stage string, edits *sp
 	defer edits.Close()
 	ranges := u.plan(edits.Len(), edits.Bytes(), partBytes, u.walkBytes())
 	return u.each(ctx, stage, ranges, func(ctx context.Context, r spill.Range) error {
-		return edits.Read(r, func(edits []radix.Record[Edit]) error {
+		return edits.Drain(r, func(edits []radix.Record[Edit]) error {
 			return write(ctx, u.scope(r, nil), edits)
 		})
 	})
+}
+
+// A tieCombiner adds up the edits of a pair before it sends them to both of its vertices. Walks
+// run towards the same heavy edges, so most pairs come again soon. A pair stays in its slot until
+// another needs that.
+type tieCombiner struct {
+	out   *spill.Writer[store.TieEdit]
+	slots []radix.Record[store.TieEdit]
+}
+
+func newTieCombiner(out *spill.Writer[store.TieEdit], expected int) *tieCombiner {
+	const maxSlots = 16 << 10 // which stay in the processor's cache
+	return &tieCombiner{out, make([]radix.Record[store.TieEdit], min(4*expected+1, maxSlots))}
+}
+
+func (c *tieCombiner) add(a, b rrw.ID, level int, walks int32) {
+	a, b = min(a, b), max(a, b)
+	slot := &c.slots[radix.Share((a^b)+a*uint64(level), len(c.slots))]
+	if slot.Key != a || slot.Value.Member != b || slot.Value.Level != uint8(level) {
+		c.send(slot)
+		*slot = radix.Record[store.TieEdit]{Key: a, Value: store.TieEdit{Member: b, Level: uint8(level)}}
+	}
+	slot.Value.Walks += walks
+}
+
+func (c *tieCombiner) send(slot *radix.Record[store.TieEdit]) {
+	if edit := slot.Value; edit.Walks != 0 {
+		c.out.Add(slot.Key, edit)
+		edit.Member = slot.Key
+		c.out.Add(slot.Value.Member, edit)
+	}
+}
+
+func (c *tieCombiner) release() {
+	for i := range c.slots {
+		c.send(&c.slots[i])
+	}
+	c.out.Release()
 }

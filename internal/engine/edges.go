@@ -25,27 +25,27 @@ func (u *update) walkBytes() int64 { return u.tx.Vertices * int64(u.tx.Settings.
 func (u *update) editEdges(ctx context.Context, b *batch) (*frontier, error) {
 	defer b.close()
 	f := u.newFrontier()
-	f.ranges = u.plan(b.outgoing.Len()+b.incoming.Len(), b.outgoing.Bytes()+b.incoming.Bytes(), edgeListBytes,
+	f.ranges = u.plan(b.changes.len()+b.rows.len(), b.changes.bytes()+b.rows.bytes(), edgeListBytes,
 		max(u.edgeBytes(), u.walkBytes()))
 	var growth int64
 	err := u.each(ctx, "storing edges", f.ranges, func(ctx context.Context, r spill.Range) error {
-		return b.outgoing.Read(r, func(outgoing []radix.Record[edgeChange]) error {
-			return b.incoming.Read(r, func(incoming []radix.Record[edgeChange]) error {
-				out := &side{update: u, table: store.Edges, changes: outgoing}
-				in := &side{update: u, table: store.Incoming, changes: incoming}
+		return b.changes.drain(r, func(outChanges, inChanges []radix.Record[edgeChange]) error {
+			return b.rows.drain(r, func(outRows, inRows []radix.Record[rrw.Neighbour]) error {
+				out := &side{update: u, table: store.Edges, changes: outChanges, rows: outRows}
+				in := &side{update: u, table: store.Incoming, changes: inChanges, rows: inRows}
 				err := u.editRange(ctx, r, out, in, f)
 				u.locked(func() {
 					growth += out.growth
 					u.result.Imported.Edges += out.counts.Edges
 					u.result.Imported.Repeats += out.counts.Repeats
 					u.result.Imported.Weightless += out.counts.Weightless
-					u.totals.add(out.totals, in.totals, b.directed)
+					u.totals.add(out.totals, in.totals, b.changes.directed)
 				})
 				return err
 			})
 		})
 	})
-	if !b.directed {
+	if !b.changes.directed {
 		growth /= 2
 	}
 	if u.rebuild {
@@ -60,7 +60,7 @@ func (u *update) editRange(ctx context.Context, r spill.Range, out, in *side, f 
 	if u.tx.Settings.Directed || (u.tx.Built != nil && u.tx.Built.Directed) {
 		sides = append(sides, in)
 	}
-	vertices := union(radix.Keys(out.changes), radix.Keys(in.changes))
+	vertices := union(radix.Keys(out.changes), radix.Keys(in.changes), radix.Keys(out.rows), radix.Keys(in.rows))
 	scope := u.scope(r, vertices)
 	for _, s := range sides {
 		var err error
@@ -70,7 +70,7 @@ func (u *update) editRange(ctx context.Context, r spill.Range, out, in *side, f 
 		vertices = union(vertices, s.sheet.Vertices())
 	}
 	if u.rebuild {
-		out.copy = new(store.EdgeCopy)
+		out.copy = store.NewEdgeCopy()
 	}
 
 	legs := f.writer()
@@ -105,18 +105,18 @@ func (u *update) editRange(ctx context.Context, r spill.Range, out, in *side, f 
 		}
 	})
 	if err == nil && u.rebuild {
-		err = f.keepCopy(r, *out.copy)
+		err = f.keepCopy(u.space, r, out.copy)
 	}
 	for _, s := range sides {
 		if err == nil {
-			err = s.sheet.Write(ctx)
+			err = s.sheet.Write()
 		}
 	}
 	return err
 }
 
-func union(a, b []rrw.ID) []rrw.ID {
-	all := slices.Concat(a, b)
+func union(lists ...[]rrw.ID) []rrw.ID {
+	all := slices.Concat(lists...)
 	slices.Sort(all)
 	return slices.Compact(all)
 }

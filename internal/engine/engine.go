@@ -67,7 +67,8 @@ type update struct {
 func newUpdate(tx *store.Tx, resources Resources) *update {
 	u := &update{Resources: resources, tx: tx, seed: rrw.Seed(tx.Settings.Seed)}
 	// The rest of the budget is for the ranges in hand, and for garbage.
-	u.space = spill.NewSpace(u.Memory/4, int(min(u.Memory/32/int64(u.workers()), 16<<20)))
+	u.space = spill.NewSpace(u.Memory/3, int(min(u.Memory/32/int64(u.workers()), 16<<20)))
+	tx.WriteBehind = int(u.Memory / 8)
 	return u
 }
 
@@ -98,7 +99,7 @@ func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Re
 // tables. Small batches are always repaired, so that the summary can say how many walks changed.
 func (u *update) rebuildIsCheaper(b *batch) bool {
 	const smallBatch, edgesPerChange = 10_000, 16
-	changes := (b.outgoing.Len() + b.incoming.Len()) / 2
+	changes := (b.changes.len() + b.rows.len()) / 2
 	return changes > smallBatch && changes*edgesPerChange > u.tx.Edges
 }
 
@@ -107,11 +108,11 @@ func (u *update) recluster(ctx context.Context, b *batch) error {
 	if err != nil {
 		return err
 	}
-	turns, err := u.walk(ctx, forks)
+	footprints, err := u.walk(ctx, forks)
 	if err != nil {
 		return err
 	}
-	effects, err := u.splice(ctx, turns)
+	effects, err := u.splice(ctx, footprints)
 	if err != nil {
 		return err
 	}

@@ -33,15 +33,17 @@ func (u *update) readImport(ctx context.Context, b *batch) error {
 	for range blocks {
 		empty <- nil
 	}
-	keys, edges, counts := u.newKeyLog(), b.edgeWriter(), &u.result.Imported
+	keys, edges, counts := u.newKeyLog(), b.rows.writer(), &u.result.Imported
 
 	var lookups errgroup.Group
 	lookups.Go(func() error {
 		for block := range filled {
-			for _, edge := range block {
-				b.sequence++
-				edges.add(keys.add(edge.Source), keys.add(edge.Target), fileRow, edge.Weight, uint32(b.sequence))
-			}
+			keys.addEnds(block, func(source, target rrw.ID, weight float64) {
+				if source != target {
+					edges.source.Add(source, rrw.Neighbour{ID: target, Weight: weight})
+					edges.target.Add(target, rrw.Neighbour{ID: source, Weight: weight})
+				}
+			})
 			empty <- block[:0]
 		}
 		edges.release()
@@ -79,12 +81,4 @@ func (u *update) readImport(ctx context.Context, b *batch) error {
 		return fmt.Errorf("%w, so rename one: %q and %q", ErrCollision, collisions[0].owner, collisions[0].newcomer)
 	}
 	return err
-}
-
-// apply returns the weight of an edge after the rows that name it, whose weights combine to total.
-func (i *Import) apply(weight, total float64) float64 {
-	if i.Add {
-		return rrw.Increment(weight, total)
-	}
-	return total
 }

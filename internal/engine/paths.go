@@ -17,43 +17,42 @@ type effects struct {
 	ties   *spill.Shuffle[store.TieEdit]
 }
 
-// walkRowBytes is about what it takes to load a walk's row, for each of its new turns.
+// walkRowBytes is about what it takes to load a walk's row, for each of its footprints.
 const walkRowBytes = 512
 
-// splice follows the turns to give each walk its new path, and stores it.
-func (u *update) splice(ctx context.Context, turns *spill.Shuffle[turn]) (effects, error) {
-	defer turns.Close()
+// splice puts the legs together, gives each walk its new path, and stores it.
+func (u *update) splice(ctx context.Context, footprints *spill.Shuffle[footprint]) (effects, error) {
+	defer footprints.Close()
 	e := effects{spill.NewShuffle[store.VisitEdit](u.space), spill.NewShuffle[store.TieEdit](u.space)}
-	ranges := u.plan(turns.Len(), turns.Bytes(), walkRowBytes, u.walkBytes())
+	ranges := u.plan(footprints.Len(), footprints.Bytes(), walkRowBytes, u.walkBytes())
 	err := u.each(ctx, "storing walks", ranges, func(ctx context.Context, r spill.Range) error {
-		return turns.Read(r, func(turns []radix.Record[turn]) error {
-			sheet, err := u.tx.LoadWalks(ctx, u.scope(r, radix.Keys(turns)))
+		return footprints.Drain(r, func(footprints []radix.Record[footprint]) error {
+			sheet, err := u.tx.LoadWalks(ctx, u.scope(r, radix.Keys(footprints)))
 			if err != nil {
 				return err
 			}
-			if err := u.spliceRange(sheet, turns, e); err != nil {
+			if err := u.spliceRange(sheet, footprints, e); err != nil {
 				return err
 			}
-			return sheet.Write(ctx)
+			return sheet.Write()
 		})
 	})
 	return e, errors.Join(err, e.visits.Seal(), e.ties.Seal())
 }
 
-func (u *update) spliceRange(sheet *store.WalkSheet, turns []radix.Record[turn], e effects) error {
+func (u *update) spliceRange(sheet *store.WalkSheet, footprints []radix.Record[footprint], e effects) error {
 	walks := u.tx.Settings.Walks
 	s := splicer{
 		minLevel: u.tx.Settings.MinLevel,
 		visits:   e.visits.Writer(),
-		ties:     e.ties.Writer(),
-		turns:    make([][]rrw.Turn, walks),
+		ties:     newTieCombiner(e.ties.Writer(), len(footprints)),
 		old:      make([]rrw.Path, walks),
 		new:      make([]rrw.Path, walks),
 	}
 	defer s.visits.Release()
-	defer s.ties.Release()
+	defer s.ties.release()
 
-	for start, group := range radix.Groups(turns) {
+	for start, group := range radix.Groups(footprints) {
 		if !u.rebuild {
 			if err := sheet.Get(start, s.old); err != nil {
 				return err
@@ -74,31 +73,47 @@ func (u *update) spliceRange(sheet *store.WalkSheet, turns []radix.Record[turn],
 type splicer struct {
 	minLevel int
 	visits   *spill.Writer[store.VisitEdit]
-	ties     *spill.Writer[store.TieEdit]
+	ties     *tieCombiner
 	changed  int64
 	longest  int
 
-	turns                  [][]rrw.Turn // by the walk's number, like the paths
-	old, new               []rrw.Path
-	variants               []variant
+	old, new               []rrw.Path // by the walk's number
+	sorter                 radix.Sorter[footprint]
+	forks                  []rrw.Fork
+	steps                  []rrw.ID
 	oldContext, newContext []rrw.Standing
 }
 
-// A variant is some walks of one start that changed from the same path to the same path.
-type variant struct {
-	old, new rrw.Path
-	walks    int32
+// legs refootprints the forks of one walk, given its footprints in order.
+func (s *splicer) legs(start rrw.ID, footprints []radix.Record[footprint]) []rrw.Fork {
+	s.forks, s.steps = s.forks[:0], slices.Grow(s.steps[:0], len(footprints))
+	for i := range footprints {
+		f := &footprints[i].Value
+		if i == 0 || f.fork != footprints[i-1].Value.fork {
+			s.forks = append(s.forks, rrw.Fork{From: start, At: start})
+		}
+		switch fork := &s.forks[len(s.forks)-1]; f.index {
+		case forkFrom:
+			fork.From = f.vertex
+		case forkAt:
+			fork.At = f.vertex
+		default:
+			s.steps = append(s.steps, f.vertex)
+			fork.Rest = s.steps[len(s.steps)-len(fork.Rest)-1:]
+		}
+	}
+	return s.forks
 }
 
-func (s *splicer) follow(start rrw.ID, turns []radix.Record[turn]) {
-	for i := range turns {
-		t := &turns[i].Value
-		s.turns[t.number] = append(s.turns[t.number], t.Turn)
-	}
-	s.variants = s.variants[:0]
+func (s *splicer) follow(start rrw.ID, footprints []radix.Record[footprint]) {
+	s.sorter.SortBy(footprints, func(f *footprint) uint64 { return uint64(f.number)<<40 | uint64(f.fork)<<8 | uint64(f.index) })
 	for number, old := range s.old {
-		path := rrw.Follow(s.new[number], start, old, s.turns[number])
-		s.new[number], s.turns[number] = path, s.turns[number][:0]
+		own := 0
+		for own < len(footprints) && int(footprints[own].Value.number) == number {
+			own++
+		}
+		path := rrw.Splice(s.new[number], start, old, s.legs(start, footprints[:own]))
+		s.new[number], footprints = path, footprints[own:]
 		if slices.Equal(old, path) {
 			continue
 		}
@@ -106,27 +121,11 @@ func (s *splicer) follow(start rrw.ID, turns []radix.Record[turn]) {
 		s.longest = max(s.longest, len(path)-1)
 		s.editVisits(uint16(number), old, path, true)
 		s.editVisits(uint16(number), path, old, false)
-		s.addVariant(old, path)
+		s.oldContext = old.Context(s.oldContext, s.minLevel)
+		s.newContext = path.Context(s.newContext, s.minLevel)
+		rrw.PairsOnlyIn(s.oldContext, s.newContext, func(a, b rrw.ID, level int) { s.ties.add(a, b, level, -1) })
+		rrw.PairsOnlyIn(s.newContext, s.oldContext, func(a, b rrw.ID, level int) { s.ties.add(a, b, level, +1) })
 	}
-	for _, v := range s.variants {
-		s.oldContext = v.old.Context(s.oldContext, s.minLevel)
-		s.newContext = v.new.Context(s.newContext, s.minLevel)
-		s.editTies(s.oldContext, s.newContext, -v.walks)
-		s.editTies(s.newContext, s.oldContext, v.walks)
-	}
-}
-
-// addVariant merges equal walks, which are common where they are long: those have little choice,
-// and a great many pairs.
-func (s *splicer) addVariant(old, path rrw.Path) {
-	const lookBack = 8
-	for i := max(len(s.variants)-lookBack, 0); i < len(s.variants); i++ {
-		if v := &s.variants[i]; slices.Equal(v.new, path) && slices.Equal(v.old, old) {
-			v.walks++
-			return
-		}
-	}
-	s.variants = append(s.variants, variant{old, path, 1})
 }
 
 // editVisits adds, or removes, the visits that a path has and the other has not.
@@ -136,11 +135,4 @@ func (s *splicer) editVisits(number uint16, path, other rrw.Path, remove bool) {
 			s.visits.Add(path[i], store.VisitEdit{Start: path[0], From: path[i-1], Number: number, Remove: remove})
 		}
 	}
-}
-
-func (s *splicer) editTies(context, other []rrw.Standing, walks int32) {
-	rrw.PairsOnlyIn(context, other, func(a, b rrw.ID, level int) {
-		s.ties.Add(a, store.TieEdit{Member: b, Walks: walks, Level: uint8(level)})
-		s.ties.Add(b, store.TieEdit{Member: a, Walks: walks, Level: uint8(level)})
-	})
 }

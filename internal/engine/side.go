@@ -15,7 +15,8 @@ type side struct {
 	table   store.Table
 	sheet   *store.EdgeSheet
 	copy    *store.EdgeCopy
-	changes []radix.Record[edgeChange] // those not yet applied, by vertex
+	changes []radix.Record[edgeChange]    // those not yet applied, by vertex
+	rows    []radix.Record[rrw.Neighbour] // likewise
 
 	growth int64 // a rebuild counts from nothing
 	counts store.ImportCounts
@@ -45,20 +46,23 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 		ring = rrw.NewRing(s.seed, vertex, ring.Edges).Sorted(&s.edgeSorter)
 	}
 
-	own := 0
-	for ; own < len(s.changes) && s.changes[own].Key == vertex; own++ {
-		s.changes[own].Key = ring.Place(s.changes[own].Value.neighbour)
-	}
-	s.changeSorter.Sort(s.changes[:own])
+	changes := takeOwn(&s.changes, vertex, &s.changeSorter, func(c *edgeChange) uint64 { return ring.Place(c.neighbour) })
+	rows := takeOwn(&s.rows, vertex, &s.edgeSorter, func(r *rrw.Neighbour) uint64 { return ring.Place(r.ID) })
 	s.reweightings = s.reweightings[:0]
-	for _, group := range radix.Groups(s.changes[:own]) {
-		neighbour := group[0].Value.neighbour
-		old := ring.Weight(neighbour)
-		if weight := s.fold(vertex, old, group); weight != old {
-			s.reweightings = append(s.reweightings, rrw.Reweighting{Neighbour: neighbour, Old: old, New: weight})
+	for len(changes) > 0 || len(rows) > 0 {
+		var edge rrw.Reweighting
+		var place uint64
+		if len(rows) == 0 || len(changes) > 0 && changes[0].Key < rows[0].Key {
+			place, edge.Neighbour = changes[0].Key, changes[0].Value.neighbour
+		} else {
+			place, edge.Neighbour = rows[0].Key, rows[0].Value.ID
+		}
+		edge.Old = ring.Weight(edge.Neighbour)
+		edge.New = s.foldRows(vertex, foldChanges(edge.Old, radix.Take(&changes, place)), radix.Take(&rows, place))
+		if edge.New != edge.Old {
+			s.reweightings = append(s.reweightings, edge)
 		}
 	}
-	s.changes = s.changes[own:]
 
 	after := before
 	if s.rebuild || len(s.reweightings) > 0 {
@@ -74,38 +78,52 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 	return edit{before, after, s.reweightings}, nil
 }
 
-// fold applies the changes of one edge, one by one, to its weight.
-func (s *side) fold(vertex rrw.ID, weight float64, changes []radix.Record[edgeChange]) float64 {
+// takeOwn takes the records of a vertex, and sorts them by place.
+func takeOwn[T any](records *[]radix.Record[T], vertex rrw.ID, sorter *radix.Sorter[T], place func(*T) uint64) []radix.Record[T] {
+	own := radix.Take(records, vertex)
+	sorter.SortBy(own, place)
+	return own
+}
+
+// foldChanges applies the changes of one edge, one by one, to its weight.
+func foldChanges(weight float64, changes []radix.Record[edgeChange]) float64 {
 	if len(changes) > 1 { // the removal of a vertex joins the batch late
 		slices.SortFunc(changes, func(a, b radix.Record[edgeChange]) int {
 			return cmp.Compare(a.Value.sequence, b.Value.sequence)
 		})
 	}
-	for i := range changes {
-		switch change := &changes[i].Value; change.kind {
-		case setWeight:
-			weight = change.weight
-		case addWeight:
-			weight = rrw.Increment(weight, change.weight)
-		case fileRow: // and so are all that follow
-			total := change.weight
-			for _, repeat := range changes[i+1:] {
-				total = s.file.Combine(total, repeat.Value.weight)
-			}
-			if s.tx.Settings.Directed || vertex < change.neighbour {
-				s.countRows(total, len(changes)-i)
-			}
-			return s.file.apply(weight, total)
+	for _, change := range changes {
+		if change.Value.increment {
+			weight = rrw.Increment(weight, change.Value.weight)
+		} else {
+			weight = change.Value.weight
 		}
 	}
 	return weight
 }
 
-func (s *side) countRows(total float64, rows int) {
-	s.counts.Repeats += int64(rows - 1)
-	if total > 0 {
-		s.counts.Edges++
-	} else {
-		s.counts.Weightless++
+// foldRows combines the imported rows of one edge, and applies the total to its weight.
+func (s *side) foldRows(vertex rrw.ID, weight float64, rows []radix.Record[rrw.Neighbour]) float64 {
+	if len(rows) == 0 {
+		return weight
 	}
+	total := rows[0].Value.Weight
+	for _, repeat := range rows[1:] {
+		total = s.file.Combine(total, repeat.Value.Weight)
+	}
+	// The first of an edge's two ends counts it.
+	var counted int64
+	if s.tx.Settings.Directed || vertex < rows[0].Value.ID {
+		counted = 1
+	}
+	s.counts.Repeats += counted * int64(len(rows)-1)
+	if total > 0 {
+		s.counts.Edges += counted
+	} else {
+		s.counts.Weightless += counted
+	}
+	if s.file.Add {
+		return rrw.Increment(weight, total)
+	}
+	return total
 }

@@ -2,9 +2,9 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/internal/spill"
@@ -33,32 +33,42 @@ type keyLog struct {
 	events *spill.Shuffle[keyEvent]
 	writer *spill.Writer[keyEvent]
 
-	// added remembers keys that need no further event. It is emptied when it outgrows its budget.
-	added         map[string]rrw.ID
-	bytes, budget int64
+	added keyCache // keys that need no further event
 }
 
 func (u *update) newKeyLog() *keyLog {
 	events := spill.NewShuffle[keyEvent](u.space)
-	return &keyLog{events: events, writer: events.Writer(), added: make(map[string]rrw.ID), budget: u.Memory / 4}
+	return &keyLog{events: events, writer: events.Writer(), added: newKeyCache(u.Memory / 4)}
 }
 
-func (l *keyLog) add(key string) rrw.ID {
-	id, known := l.added[key]
-	if !known {
-		const entryBytes = 64
-		if l.bytes += entryBytes + int64(len(key)); l.bytes > l.budget {
-			clear(l.added)
-			l.bytes = 0
-		}
+func (l *keyLog) add(key string) rrw.ID { return l.addAs(key, l.added.fingerprint(key)) }
+
+func (l *keyLog) addAs(key string, as fingerprint) rrw.ID {
+	id, found := l.added.get(as)
+	if !found {
 		id = l.record(key, addKey)
-		l.added[strings.Clone(key)] = id // the key may be a slice of a large block
+		l.added.put(as, id)
 	}
 	return id
 }
 
+// addEnds adds the ends of many edges, which is faster than one by one.
+func (l *keyLog) addEnds(edges []store.Edge, use func(source, target rrw.ID, weight float64)) {
+	const together = 128
+	var prints [2 * together]fingerprint
+	for edges := range slices.Chunk(edges, together) {
+		for i := range edges {
+			prints[2*i], prints[2*i+1] = l.added.fingerprint(edges[i].Source), l.added.fingerprint(edges[i].Target)
+		}
+		l.added.warm(prints[:2*len(edges)])
+		for i := range edges {
+			use(l.addAs(edges[i].Source, prints[2*i]), l.addAs(edges[i].Target, prints[2*i+1]), edges[i].Weight)
+		}
+	}
+}
+
 func (l *keyLog) remove(key string) rrw.ID {
-	delete(l.added, key)
+	l.added.forget(l.added.fingerprint(key))
 	return l.record(key, removeKey)
 }
 
@@ -124,9 +134,9 @@ func (all *collisions) settle(stored string, events []radix.Record[keyEvent]) st
 // there are collisions, the caller must undo its writes.
 func (u *update) storeVertices(ctx context.Context, log *keyLog, replace bool) (collisions, error) {
 	defer log.events.Close()
-	log.added = nil
+	log.added = keyCache{}
 	log.writer.Release()
-	if err := log.events.Seal(); err != nil {
+	if err := errors.Join(log.events.Seal(), u.tx.Flush()); err != nil {
 		return nil, err
 	}
 	bytes := 4 * log.events.Bytes()
@@ -174,8 +184,5 @@ func (u *update) storeKeys(ctx context.Context, scope store.Scope, events []radi
 			ids, keys = append(ids, id), append(keys, after)
 		}
 	}
-	if err := u.tx.RemoveKeys(ctx, slices.Collect(maps.Keys(gone))); err != nil {
-		return 0, nil, err
-	}
-	return int64(len(ids) - len(gone)), found, u.tx.AddKeys(ctx, ids, keys)
+	return int64(len(ids) - len(gone)), found, u.tx.WriteKeys(slices.Collect(maps.Keys(gone)), ids, keys)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/internal/spill"
@@ -11,92 +12,124 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// A walker is a walk under way. Its key is the vertex that it has reached.
+// A leg is the part of a walk from one of its forks on.
+type leg struct {
+	fork   uint32 // tells the forks of one walk apart; 0 is its start
+	number uint16 // of the walk
+}
+
+// A walker is a leg under way. Its key is the vertex that it has reached.
 type walker struct {
-	start, from rrw.ID
-	arrival     float64
-	number      uint16
+	start   rrw.ID
+	arrival float64
+	leg
 }
 
-// A turn is a new step of a walk. Its key is the walk's start.
-type turn struct {
-	rrw.Turn
+// A footprint is one vertex of a leg. Its key is the walk's start.
+type footprint struct {
+	vertex rrw.ID
+	fork   uint32
 	number uint16
+	index  uint8
 }
 
-// A frontier is the walkers of the next round, and the turns of all rounds so far.
+// The first two footprints of a leg say where it forks. A rebuild, which forks at each start, leaves
+// them out.
+const (
+	forkFrom = iota
+	forkAt
+	firstStep
+)
+
+// A frontier is the walkers of the next round, and the footprints of all rounds so far.
 type frontier struct {
-	walkers *spill.Shuffle[walker]
-	turns   *spill.Shuffle[turn]
+	walkers    *spill.Shuffle[walker]
+	footprints *spill.Shuffle[footprint]
+	index      uint8 // of this round's footprints
+	forks      atomic.Uint32
 
 	// A rebuild walks over copies of the edges, one for each range.
 	ranges []spill.Range
-	file   *spill.File
 	mu     sync.Mutex
-	copies map[spill.Range]spill.Block
+	copies map[spill.Range]*store.EdgeCopy
 }
 
 func (u *update) newFrontier() *frontier {
 	return &frontier{
-		walkers: spill.NewShuffle[walker](u.space),
-		turns:   spill.NewShuffle[turn](u.space),
-		file:    u.space.NewFile(),
-		copies:  make(map[spill.Range]spill.Block),
+		walkers:    spill.NewShuffle[walker](u.space),
+		footprints: spill.NewShuffle[footprint](u.space),
+		index:      firstStep,
+		copies:     make(map[spill.Range]*store.EdgeCopy),
 	}
 }
 
-func (f *frontier) keepCopy(r spill.Range, edges store.EdgeCopy) error {
-	block, err := f.file.Put(edges)
+func (f *frontier) keepCopy(space *spill.Space, r spill.Range, edges *store.EdgeCopy) error {
+	if err := edges.Seal(space); err != nil {
+		return err
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.copies[r] = block
-	return err
+	f.copies[r] = edges
+	return nil
 }
 
 // A legWriter adds steps to a frontier, for one goroutine.
 type legWriter struct {
-	walkers *spill.Writer[walker]
-	turns   *spill.Writer[turn]
+	frontier   *frontier
+	walkers    *spill.Writer[walker]
+	footprints *spill.Writer[footprint]
 }
 
-func (f *frontier) writer() legWriter { return legWriter{f.walkers.Writer(), f.turns.Writer()} }
+func (f *frontier) writer() legWriter { return legWriter{f, f.walkers.Writer(), f.footprints.Writer()} }
 
 func (w legWriter) release() {
 	w.walkers.Release()
-	w.turns.Release()
+	w.footprints.Release()
 }
 
-// step records that a visit to a vertex goes on along an edge, if there is one.
-func (w legWriter) step(at rrw.ID, visit rrw.Visit, next rrw.Neighbour) {
+func (w legWriter) mark(start rrw.ID, l leg, index uint8, vertex rrw.ID) {
+	w.footprints.Add(start, footprint{vertex, l.fork, l.number, index})
+}
+
+// step takes a leg along an edge, if there is one.
+func (w legWriter) step(start rrw.ID, l leg, next rrw.Neighbour) {
 	if next.Weight > 0 {
-		w.turns.Add(visit.Start, turn{rrw.Turn{From: visit.From, At: at, To: next.ID}, visit.Number})
-		w.walkers.Add(next.ID, walker{visit.Start, at, next.Weight, visit.Number})
+		w.mark(start, l, w.frontier.index, next.ID)
+		w.walkers.Add(next.ID, walker{start, next.Weight, l})
 	}
 }
 
 // startAll takes the first step of every walk from a vertex.
 func (w legWriter) startAll(n *rrw.Neighbourhood, walks int) {
 	for number := range uint16(walks) {
-		walk := rrw.Walk{Start: n.Vertex, Number: number}
-		next, _, _ := n.Step(walk, 0)
-		w.step(n.Vertex, rrw.Visit{Walk: walk, From: n.Vertex}, next)
+		next, _, _ := n.Step(rrw.Walk{Start: n.Vertex, Number: number}, 0)
+		w.step(n.Vertex, leg{number: number}, next)
 	}
 }
 
-// fork records the new step of a visit, if it has one. A walk that now ends here needs a turn too,
-// or it would keep to its old path.
+// fork begins a leg if a visit now goes on another way, or ends.
 func (w legWriter) fork(repair *rrw.Repair, at rrw.ID, visit rrw.Visit) {
-	if next, forks := repair.Fork(visit); forks && next.Weight > 0 {
-		w.step(at, visit, next)
-	} else if forks {
-		w.turns.Add(visit.Start, turn{rrw.Turn{From: visit.From, At: at, To: at}, visit.Number})
+	next, forks := repair.Fork(visit)
+	if !forks {
+		return
 	}
+	l := leg{number: visit.Number}
+	for visit.From != at && l.fork == 0 {
+		l.fork = w.frontier.forks.Add(1)
+	}
+	w.mark(visit.Start, l, forkFrom, visit.From)
+	w.mark(visit.Start, l, forkAt, at)
+	w.step(visit.Start, l, next)
 }
 
 // walk moves every walker a step in each round, until all have ended. A walker does not know how
 // far along its walk it forked, so it may go too far; splicing cuts the walk to length.
-func (u *update) walk(ctx context.Context, f *frontier) (*spill.Shuffle[turn], error) {
-	defer f.file.Close()
+func (u *update) walk(ctx context.Context, f *frontier) (*spill.Shuffle[footprint], error) {
+	if !u.rebuild && f.walkers.Len() > 0 { // they walk over the stored edges
+		if err := u.tx.Flush(); err != nil {
+			return nil, err
+		}
+	}
 	started := f.walkers.Len()
 	for steps := 1; steps < rrw.MaxSteps && f.walkers.Len() > 0; steps++ {
 		walkers, ranges := f.walkers, f.ranges
@@ -104,9 +137,15 @@ func (u *update) walk(ctx context.Context, f *frontier) (*spill.Shuffle[turn], e
 			ranges = u.plan(walkers.Len(), walkers.Bytes(), arcBytes, u.edgeBytes())
 		}
 		f.walkers = spill.NewShuffle[walker](u.space)
+		f.index++
 		err := u.each(ctx, "", ranges, func(ctx context.Context, r spill.Range) error {
-			return walkers.Read(r, func(walkers []radix.Record[walker]) error {
-				return u.advance(ctx, f, r, walkers)
+			return walkers.Drain(r, func(walkers []radix.Record[walker]) error {
+				legs := f.writer()
+				defer legs.release()
+				if u.rebuild {
+					return u.advanceOnCopy(legs, f.copies[r], walkers)
+				}
+				return u.advanceOnStored(ctx, legs, walkers)
 			})
 		})
 		walkers.Close()
@@ -118,61 +157,74 @@ func (u *update) walk(ctx context.Context, f *frontier) (*spill.Shuffle[turn], e
 		}
 	}
 	f.walkers.Close()
-	return f.turns, f.turns.Seal()
+	for _, edges := range f.copies {
+		edges.Free()
+	}
+	return f.footprints, f.footprints.Seal()
 }
 
 // arcBytes is about what it takes to load the arcs of one step.
 const arcBytes = 6 << 10
 
-func (u *update) arcReader(f *frontier, r spill.Range) (*store.ArcReader, error) {
-	if !u.rebuild {
-		return u.tx.ReadArcs(), nil
-	}
-	edges, err := f.copies[r].Bytes()
-	if err != nil {
-		return nil, err
-	}
-	return store.EdgeCopy(edges).ReadArcs(u.seed), nil
-}
-
-// advance takes one step for each of the walkers in a range.
-func (u *update) advance(ctx context.Context, f *frontier, r spill.Range, walkers []radix.Record[walker]) error {
-	if len(walkers) == 0 {
-		return nil
-	}
-	arcs, err := u.arcReader(f, r)
-	if err != nil {
-		return err
-	}
-	tops, err := arcs.Tops(ctx, radix.Keys(walkers))
-	if err != nil {
-		return err
-	}
-	legs := f.writer()
-	defer legs.release()
-
-	// Walkers that need an arc from the server wait, so that one round trip serves them all.
-	for len(walkers) > 0 {
-		waiting, neighbourhoods := walkers[:0], tops
-		for _, w := range walkers {
-			for neighbourhoods[0].Vertex != w.Key {
-				neighbourhoods = neighbourhoods[1:]
-			}
-			n, walk := neighbourhoods[0], rrw.Walk{Start: w.Value.start, Number: w.Value.number}
-			next, missing, ok := n.Step(walk, w.Value.arrival)
-			for !ok && arcs.Request(n, missing) {
-				next, missing, ok = n.Step(walk, w.Value.arrival)
-			}
-			if ok {
-				legs.step(n.Vertex, rrw.Visit{Walk: walk, From: w.Value.from}, next)
-			} else {
-				waiting = append(waiting, w)
-			}
-		}
-		if err := arcs.Fetch(ctx); err != nil {
+func (u *update) advanceOnCopy(legs legWriter, edges *store.EdgeCopy, walkers []radix.Record[walker]) error {
+	reader := edges.Reader(u.seed)
+	for vertex, group := range radix.Groups(walkers) {
+		n, err := reader.Top(vertex)
+		if err != nil {
 			return err
 		}
-		walkers = waiting
+		legs.stepAll(n, group, reader.Fill)
 	}
 	return nil
+}
+
+// advanceOnStored lets walkers that need an arc wait, so that one round trip serves them all.
+func (u *update) advanceOnStored(ctx context.Context, legs legWriter, walkers []radix.Record[walker]) error {
+	type crowd struct {
+		at      *rrw.Neighbourhood
+		walkers []radix.Record[walker]
+	}
+	arcs, err := u.tx.ReadArcs(ctx, radix.Keys(walkers))
+	if err != nil {
+		return err
+	}
+	var waiting []crowd
+	for vertex, group := range radix.Groups(walkers) {
+		n, err := arcs.Top(vertex)
+		if err != nil {
+			return err
+		}
+		waiting = append(waiting, crowd{n, group})
+	}
+	for len(waiting) > 0 && err == nil {
+		crowds := waiting
+		waiting = waiting[:0]
+		for _, c := range crowds {
+			if c.walkers = legs.stepAll(c.at, c.walkers, arcs.Request); len(c.walkers) > 0 {
+				waiting = append(waiting, c)
+			}
+		}
+		err = arcs.Fetch(ctx)
+	}
+	return err
+}
+
+// stepAll steps the walkers at one vertex, and returns those for which load could not supply an arc.
+func (w legWriter) stepAll(n *rrw.Neighbourhood, walkers []radix.Record[walker], load func(*rrw.Neighbourhood, rrw.Arc) bool,
+) []radix.Record[walker] {
+	waiting := walkers[:0]
+	for i := range walkers {
+		one := &walkers[i].Value
+		walk := rrw.Walk{Start: one.start, Number: one.number}
+		next, missing, ok := n.Step(walk, one.arrival)
+		for !ok && load(n, missing) {
+			next, missing, ok = n.Step(walk, one.arrival)
+		}
+		if ok {
+			w.step(one.start, one.leg, next)
+		} else {
+			waiting = append(waiting, walkers[i])
+		}
+	}
+	return waiting
 }

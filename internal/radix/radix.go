@@ -33,6 +33,14 @@ func (s *Sorter[T]) Sort(records []Record[T]) {
 	}
 }
 
+// SortBy gives records new keys, and sorts them by those.
+func (s *Sorter[T]) SortBy(records []Record[T], key func(*T) uint64) {
+	for i := range records {
+		records[i].Key = key(&records[i].Value)
+	}
+	s.Sort(records)
+}
+
 // distribute sorts by the highest bits in which the keys differ, then sorts within each digit.
 func (s *Sorter[T]) distribute(records []Record[T]) {
 	var differing uint64
@@ -93,18 +101,23 @@ func insertionSort[T any](records []Record[T]) {
 	}
 }
 
+// Take cuts from the front of records those that have a key.
+func Take[T any](records *[]Record[T], key uint64) []Record[T] {
+	all, end := *records, 0
+	for end < len(all) && all[end].Key == key {
+		end++
+	}
+	*records = all[end:]
+	return all[:end:end]
+}
+
 // Groups yields each run of records that share a key. The loop's body may change the run's keys.
 func Groups[T any](records []Record[T]) iter.Seq2[uint64, []Record[T]] {
 	return func(yield func(uint64, []Record[T]) bool) {
-		for len(records) > 0 {
-			key, end := records[0].Key, 1
-			for end < len(records) && records[end].Key == key {
-				end++
-			}
-			if !yield(key, records[:end:end]) {
+		for rest := records; len(rest) > 0; {
+			if key := rest[0].Key; !yield(key, Take(&rest, key)) {
 				return
 			}
-			records = records[end:]
 		}
 	}
 }

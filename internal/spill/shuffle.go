@@ -12,14 +12,15 @@ import (
 // A Shuffle takes records in any order and gives them back one [Range] at a time, sorted by key.
 // Records are stored as their bytes, so T must hold no pointer.
 type Shuffle[T any] struct {
-	file    *File
+	space   *Space
 	readers sync.Pool
 
-	mu   sync.Mutex
-	runs []*run
-	idle []*Writer[T]
-	len  int64
-	err  error
+	mu      sync.Mutex
+	runs    []*run
+	idle    []*Writer[T]
+	drained [buckets + 1]bool
+	len     int64
+	err     error
 }
 
 // A run is a block of records, grouped by bucket.
@@ -30,7 +31,7 @@ type run struct {
 
 // NewShuffle returns an empty shuffle.
 func NewShuffle[T any](space *Space) *Shuffle[T] {
-	return &Shuffle[T]{file: space.NewFile()}
+	return &Shuffle[T]{space: space}
 }
 
 // A Writer adds records to a shuffle, for one goroutine. Records of one writer that share a key
@@ -51,7 +52,7 @@ func (s *Shuffle[T]) Writer() *Writer[T] {
 		s.idle = s.idle[:last]
 		return w
 	}
-	return &Writer[T]{shuffle: s, limit: max(s.file.space.runBytes/recordSize[T](), 1)}
+	return &Writer[T]{shuffle: s, limit: max(s.space.runBytes/recordSize[T](), 1)}
 }
 
 // Add adds a record. [Shuffle.Seal] reports any failure.
@@ -97,10 +98,8 @@ func (w *Writer[T]) flush() {
 	}
 
 	s := w.shuffle
-	block, err := s.file.Put(asBytes(w.grouped))
-	if r.block = block; block.Resident() {
-		w.grouped = nil
-	}
+	var err error
+	r.block, err = s.space.Put(asBytes(w.grouped))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.runs = append(s.runs, r)
@@ -148,7 +147,7 @@ func (s *Shuffle[T]) Read(r Range, use func([]radix.Record[T]) error) error {
 	rest := reading.records
 	for _, run := range runs {
 		first, count := int(run.starts[r.first]), run.starts[r.end]-run.starts[r.first]
-		if err := run.block.readAt(asBytes(rest[:count]), first*recordSize[T]()); err != nil {
+		if err := run.block.ReadAt(asBytes(rest[:count]), first*recordSize[T]()); err != nil {
 			return err
 		}
 		rest = rest[count:]
@@ -157,9 +156,28 @@ func (s *Shuffle[T]) Read(r Range, use func([]radix.Record[T]) error) error {
 	return use(reading.records)
 }
 
+// Drain is [Shuffle.Read] for the last time: it frees the pages that no later range needs.
+func (s *Shuffle[T]) Drain(r Range, use func([]radix.Record[T]) error) error {
+	return s.Read(r, func(records []radix.Record[T]) error {
+		s.mu.Lock()
+		for b := r.first; b < r.end; b++ {
+			s.drained[b] = true
+		}
+		if undrained := slices.Index(s.drained[:], false); undrained > r.first {
+			for _, run := range s.runs {
+				run.block.freeBefore(int(run.starts[undrained]) * recordSize[T]())
+			}
+		}
+		s.mu.Unlock()
+		return use(records)
+	})
+}
+
 // Close drops the records.
 func (s *Shuffle[T]) Close() {
-	s.file.Close()
+	for _, run := range s.runs {
+		run.block.Free()
+	}
 	s.runs, s.idle = nil, nil
 }
 

@@ -50,8 +50,10 @@ func TestShuffleReturnsEachRecordOnceAndInOrder(t *testing.T) {
 		files, err := os.ReadDir(scratch)
 		require.NoError(t, err)
 		assert.Empty(t, files, "a kill must leave no file behind")
+		shuffle.Close()
+		assert.Equal(t, resident, space.unspent)
+		assert.EqualValues(t, space.diskBytes/pageBytes, len(space.freeDisk))
 		space.Close()
-		assert.Equal(t, resident, space.free.Load())
 	}
 }
 
@@ -62,4 +64,19 @@ func TestFailureToSpillIsReported(t *testing.T) {
 	w.Add(1, 1)
 	w.Release()
 	require.ErrorContains(t, shuffle.Seal(), "TMPDIR")
+}
+
+func TestBlockSpansMemoryAndDisk(t *testing.T) {
+	space, data := NewSpace(pageBytes, 0), make([]byte, 3*pageBytes-5)
+	defer space.Close()
+	for range 2 {
+		_, _ = rand.NewChaCha8([32]byte{data[0]}).Read(data)
+		block, err := space.Put(data)
+		require.NoError(t, err)
+		got := make([]byte, len(data)-7)
+		require.NoError(t, block.ReadAt(got, 7))
+		require.Equal(t, data[7:], got)
+		block.Free()
+	}
+	assert.EqualValues(t, 2*pageBytes, space.diskBytes, "freed pages are used again")
 }

@@ -1,130 +1,137 @@
-// Package spill holds more data than fits in memory: what is over a budget goes to scratch files.
+// Package spill holds more data than fits in memory: what is over a budget goes to a scratch file.
 package spill
 
 import (
 	"fmt"
 	"os"
+	"slices"
 	"sync"
-	"sync/atomic"
 )
 
-// A Space is the memory that a set of files and shuffles share.
+const pageBytes = 256 << 10
+
+// A page is in memory, or else at an offset of the scratch file.
+type page struct {
+	memory []byte
+	offset int64
+}
+
+// A Space hands out pages, and takes them back to be used again: memory and page cache cost far
+// more at their first touch than later. It is safe for concurrent use.
 type Space struct {
-	free     atomic.Int64
 	runBytes int
 
-	mu    sync.Mutex
-	files []*File
+	mu                   sync.Mutex
+	unspent              int64 // of the memory budget
+	freeMemory, freeDisk []page
+	disk                 *os.File
+	diskBytes            int64
 }
 
 // NewSpace returns a space that keeps up to resident bytes in memory, and whose writers each
-// gather runBytes before they hand them over.
+// gather runBytes before they hand them over. It touches the disk only once its memory is full.
 func NewSpace(resident int64, runBytes int) *Space {
-	s := &Space{runBytes: runBytes}
-	s.free.Store(resident)
-	return s
+	return &Space{unspent: resident, runBytes: runBytes}
 }
 
-// Close releases every file of the space.
+// Close removes the scratch file.
 func (s *Space) Close() {
-	for _, f := range s.files {
-		f.Close()
+	if s.disk != nil {
+		_ = s.disk.Close()
+		_ = os.Remove(s.disk.Name())
 	}
 }
 
-// A File stores blocks of bytes. It is safe for concurrent use.
-type File struct {
-	space *Space
-
-	mu       sync.Mutex
-	disk     *os.File
-	size     int64
-	resident int64
-}
-
-// NewFile returns an empty file, which touches the disk only once the space is full.
-func (s *Space) NewFile() *File {
+// take returns a page for size bytes. One in memory is cut to size if that is well under a page,
+// which keeps small updates small.
+func (s *Space) take(size int) (page, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f := &File{space: s}
-	s.files = append(s.files, f)
-	return f
-}
-
-// A Block is the bytes of one call to [File.Put].
-type Block struct {
-	memory []byte
-	disk   *os.File
-	offset int64
-	size   int
-}
-
-// Put stores data. If the block is [Block.Resident], it owns data from now on.
-func (f *File) Put(data []byte) (Block, error) {
-	block, err := f.reserve(data)
-	if err == nil && !block.Resident() {
-		_, err = block.disk.WriteAt(data, block.offset)
+	if size > pageBytes/4 {
+		size = pageBytes
+		if last := len(s.freeMemory) - 1; last >= 0 {
+			p := s.freeMemory[last]
+			s.freeMemory = s.freeMemory[:last]
+			return p, nil
+		}
 	}
-	if err != nil {
-		return Block{}, fmt.Errorf("write a scratch file (TMPDIR chooses the folder): %w", err)
+	if s.unspent >= int64(size) {
+		s.unspent -= int64(size)
+		return page{memory: make([]byte, size)}, nil
 	}
-	return block, nil
-}
-
-func (f *File) reserve(data []byte) (Block, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	held := int64(cap(data))
-	if f.space.free.Add(-held) >= 0 {
-		f.resident += held
-		return Block{memory: data, size: len(data)}, nil
+	if last := len(s.freeDisk) - 1; last >= 0 {
+		p := s.freeDisk[last]
+		s.freeDisk = s.freeDisk[:last]
+		return p, nil
 	}
-	f.space.free.Add(held)
-	if f.disk == nil {
+	if s.disk == nil {
 		disk, err := os.CreateTemp("", "rrwd-")
 		if err != nil {
-			return Block{}, err
+			return page{}, err
 		}
 		// Without a name, the file is gone even after a kill. Windows refuses; Close tries again.
 		_ = os.Remove(disk.Name())
-		f.disk = disk
+		s.disk = disk
 	}
-	block := Block{disk: f.disk, offset: f.size, size: len(data)}
-	f.size += int64(len(data))
+	s.diskBytes += pageBytes
+	return page{offset: s.diskBytes - pageBytes}, nil
+}
+
+// A Block is the bytes of one call to [Space.Put].
+type Block struct {
+	space *Space
+	pages []page
+	freed int // of the pages
+}
+
+// Put stores a copy of data.
+func (s *Space) Put(data []byte) (Block, error) {
+	block := Block{space: s}
+	for piece := range slices.Chunk(data, pageBytes) {
+		p, err := s.take(len(piece))
+		if p.memory != nil {
+			copy(p.memory, piece)
+		} else if err == nil {
+			_, err = s.disk.WriteAt(piece, p.offset)
+		}
+		if err != nil {
+			return Block{space: s}, fmt.Errorf("write a scratch file (TMPDIR chooses the folder): %w", err)
+		}
+		block.pages = append(block.pages, p)
+	}
 	return block, nil
 }
 
-// Close gives the file's memory and disk space back. Its blocks must not be read afterwards.
-func (f *File) Close() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.space.free.Add(f.resident)
-	if f.disk != nil {
-		_ = f.disk.Close()
-		_ = os.Remove(f.disk.Name())
-	}
-	f.disk, f.resident = nil, 0
-}
-
-// Resident reports whether the block stayed in memory.
-func (b Block) Resident() bool { return b.disk == nil }
-
-// Bytes returns the whole block, which the caller must not change.
-func (b Block) Bytes() ([]byte, error) {
-	if b.Resident() {
-		return b.memory, nil
-	}
-	data := make([]byte, b.size)
-	return data, b.readAt(data, 0)
-}
-
-func (b Block) readAt(data []byte, offset int) error {
-	if b.Resident() {
-		copy(data, b.memory[offset:])
-		return nil
-	}
-	if _, err := b.disk.ReadAt(data, b.offset+int64(offset)); err != nil {
-		return fmt.Errorf("read a scratch file: %w", err)
+// ReadAt fills data from an offset of the block.
+func (b *Block) ReadAt(data []byte, offset int) error {
+	for len(data) > 0 {
+		p, at := b.pages[offset/pageBytes], offset%pageBytes
+		piece := data[:min(len(data), pageBytes-at)]
+		if p.memory != nil {
+			copy(piece, p.memory[at:])
+		} else if _, err := b.space.disk.ReadAt(piece, p.offset+int64(at)); err != nil {
+			return fmt.Errorf("read a scratch file: %w", err)
+		}
+		data, offset = data[len(piece):], offset+len(piece)
 	}
 	return nil
+}
+
+// Free gives the block's pages back. It must not be used afterwards.
+func (b *Block) Free() { b.freeBefore(len(b.pages) * pageBytes) }
+
+func (b *Block) freeBefore(offset int) {
+	s := b.space
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for ; b.freed < min(offset/pageBytes, len(b.pages)); b.freed++ {
+		switch p := b.pages[b.freed]; len(p.memory) {
+		case 0:
+			s.freeDisk = append(s.freeDisk, p)
+		case pageBytes:
+			s.freeMemory = append(s.freeMemory, p)
+		default:
+			s.unspent += int64(len(p.memory))
+		}
+	}
 }
