@@ -27,6 +27,9 @@ const (
 	MinMemory     = 16 << 20
 )
 
+// DefaultThreads is all cores, up to 8: one connection writes, and it keeps only so many busy.
+func DefaultThreads() int { return min(runtime.GOMAXPROCS(0), 8) }
+
 // Options configure a client. The zero value is ready to use.
 type Options struct {
 	// Schema picks the graph. The default is [DefaultSchema].
@@ -34,7 +37,7 @@ type Options struct {
 	// Memory is the budget of an update in bytes; what does not fit goes to files in
 	// [os.TempDir]. The default is [DefaultMemory].
 	Memory int64
-	// Threads is the number of cores that an update uses. The default is all, up to 8.
+	// Threads is the number of cores that an update uses. The default is [DefaultThreads].
 	Threads int
 	// NoWait makes methods fail with [ErrBusy] where they would wait for a running update.
 	NoWait bool
@@ -81,11 +84,9 @@ func Open(ctx context.Context, dsn string, options Options) (*Client, error) {
 
 // New returns a client that uses the caller's pool. An update takes one of its connections.
 func New(pool *pgxpool.Pool, options Options) (*Client, error) {
-	// One connection writes, and it keeps only so many threads busy.
-	const defaultThreads = 8
 	resources := engine.Resources{
 		Memory:  cmp.Or(options.Memory, DefaultMemory),
-		Threads: cmp.Or(options.Threads, min(runtime.GOMAXPROCS(0), defaultThreads)),
+		Threads: cmp.Or(options.Threads, DefaultThreads()),
 	}
 	if resources.Memory < MinMemory {
 		return nil, fmt.Errorf("%w: memory must be at least %d MiB", ErrInvalid, MinMemory>>20)

@@ -2,7 +2,6 @@ package rrw
 
 import (
 	"math"
-	"sort"
 
 	"github.com/rrwd/rrwd/internal/radix"
 )
@@ -43,17 +42,30 @@ func (r Ring) Sorted(sorter *radix.Sorter[Neighbour]) Ring {
 	return r
 }
 
-// search returns the index of the first of the edges that lies at or after a place.
-func (o order) search(edges []Neighbour, place uint64) int {
-	return sort.Search(len(edges), func(i int) bool { return o.of(edges[i].ID) >= place })
+// search returns the index of the first edge at or after a place, among the edges of the arc that
+// holds it, which is one of so many. Places are spread evenly, so it can guess, and correct the
+// guess by how far off it was.
+func (o order) search(edges []Neighbour, place uint64, arcs int) int {
+	if len(edges) == 0 {
+		return 0
+	}
+	expected := func(place uint64) int { return radix.Share(place*uint64(arcs), len(edges)) }
+	i := expected(place)
+	for size := len(edges); size > 16; size /= 16 {
+		i = min(max(i+expected(place)-expected(o.of(edges[i].ID)), 0), len(edges)-1)
+	}
+	for i > 0 && o.of(edges[i-1].ID) >= place {
+		i--
+	}
+	for i < len(edges) && o.of(edges[i].ID) < place {
+		i++
+	}
+	return i
 }
 
 // Weight returns the weight of the edge to a neighbour, or 0 if there is none.
 func (r *Ring) Weight(neighbour ID) float64 {
-	if len(r.Edges) == 0 {
-		return 0
-	}
-	if i := r.order.search(r.Edges, r.Place(neighbour)); i < len(r.Edges) && r.Edges[i].ID == neighbour {
+	if i := r.order.search(r.Edges, r.Place(neighbour), 1); i < len(r.Edges) && r.Edges[i].ID == neighbour {
 		return r.Edges[i].Weight
 	}
 	return 0
@@ -70,21 +82,21 @@ func (r Ring) With(changes []Reweighting) Ring {
 	if len(changes) == 0 {
 		return r
 	}
-	rest := r.Edges
-	r.Edges = make([]Neighbour, 0, len(rest)+len(changes))
+	old, kept := r.Edges, 0
+	r.Edges = make([]Neighbour, 0, len(old)+len(changes))
 	for _, change := range changes {
-		if len(rest) > 0 {
-			i := r.order.search(rest, r.Place(change.Neighbour))
-			r.Edges, rest = append(r.Edges, rest[:i]...), rest[i:]
+		if kept < len(old) {
+			i := r.order.search(old, r.Place(change.Neighbour), 1)
+			r.Edges, kept = append(r.Edges, old[kept:i]...), i
 		}
 		if change.Old > 0 {
-			rest = rest[1:]
+			kept++
 		}
 		if change.New > 0 {
 			r.Edges = append(r.Edges, Neighbour{change.Neighbour, change.New})
 		}
 	}
-	r.Edges = append(r.Edges, rest...)
+	r.Edges = append(r.Edges, old[kept:]...)
 	return r
 }
 

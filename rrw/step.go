@@ -26,7 +26,7 @@ func (n *Neighbourhood) Step(walk Walk, arrival float64) (next Neighbour, missin
 	}
 	from := 0
 	if len(arcs) > 1 || len(arcs[home]) > Window {
-		from = n.order.search(arcs[home], point)
+		from = n.order.search(arcs[home], point, len(arcs))
 	}
 
 	var w window

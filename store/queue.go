@@ -87,7 +87,7 @@ func (t *Tx) TakeQueue(ctx context.Context, use func(Change)) error {
 	if _, err := t.exec(ctx, "savepoint"); err != nil {
 		return err
 	}
-	return t.each(ctx, t.store.queries["take_queue"], nil, func(row [][]byte) {
+	return t.each(ctx, ownWrites, t.store.queries["take_queue"], nil, func(row [][]byte) {
 		use(Change{Op(row[0]), string(row[1]), string(row[2]), math.Float64frombits(binary.BigEndian.Uint64(row[3]))})
 	})
 }

@@ -63,28 +63,12 @@ func (a *arena) clone(data []byte) []byte {
 	return slices.Clip(a.block[len(a.block)-len(data):])
 }
 
-// each calls use with the raw values of each result row, which are valid until it returns.
-func (t *Tx) each(ctx context.Context, query string, args []any, use func(values [][]byte)) error {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	// The mode is set so that values are binary even if the caller's pool prefers text.
-	mode := pgx.QueryExecModeCacheDescribe
-	if t.store.prepares {
-		mode = pgx.QueryExecModeCacheStatement
-	}
-	rows, _ := t.tx.Query(ctx, query, append([]any{mode}, args...)...)
-	defer rows.Close()
-	for rows.Next() {
-		use(rows.RawValues())
-	}
-	return rows.Err()
-}
-
 // A sheet is some rows of a packed table as they are stored, and the writes that will change them.
 // Only rows that differ are written.
 type sheet struct {
 	tx     *Tx
 	table  Table
+	fresh  freshness
 	loaded arena
 	stored map[rrw.ID][]row // by part
 
@@ -93,7 +77,7 @@ type sheet struct {
 }
 
 func (t *Tx) newSheet(table Table) *sheet {
-	return &sheet{tx: t, table: table, stored: make(map[rrw.ID][]row)}
+	return &sheet{tx: t, table: table, fresh: unwritten, stored: make(map[rrw.ID][]row)}
 }
 
 func (s *sheet) query(name string) string {
@@ -101,7 +85,7 @@ func (s *sheet) query(name string) string {
 }
 
 func (s *sheet) fetch(ctx context.Context, name string, args ...any) (rows []row, err error) {
-	err = s.tx.each(ctx, s.query(name), args, func(values [][]byte) {
+	err = s.tx.each(ctx, s.fresh, s.query(name), args, func(values [][]byte) {
 		vertex, part := binary.BigEndian.Uint64(values[0]), int32(binary.BigEndian.Uint32(values[1]))
 		rows = append(rows, row{vertex, part, s.loaded.clone(values[2])})
 	})

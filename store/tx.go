@@ -22,10 +22,11 @@ type Tx struct {
 	// WriteBehind is the bytes that may wait to be written.
 	WriteBehind int
 
-	store  *Store
-	ctx    context.Context // of the whole transaction, for the writes in the background
-	audit  bool
-	writes writeQueue
+	store   *Store
+	ctx     context.Context // of the whole transaction, for the writes in the background
+	audit   bool
+	writes  writeQueue
+	readers readers
 
 	mu          sync.Mutex
 	tx          pgx.Tx
@@ -67,6 +68,7 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 		if err := tx.QueryRow(ctx, s.queries["state"]).Scan(&t.Settings, &t.Built, &t.Vertices, &t.Edges); err != nil {
 			return err
 		}
+		defer t.readers.close(ctx)
 		return t.writes.finish(work(t))
 	})
 }

@@ -16,7 +16,7 @@ func (t *Tx) Keys(ctx context.Context, scope Scope) (map[rrw.ID]string, error) {
 		return keys, nil
 	}
 	name, args := scope.query("keys")
-	return keys, t.each(ctx, t.store.queries[name], args, func(row [][]byte) {
+	return keys, t.each(ctx, ownWrites, t.store.queries[name], args, func(row [][]byte) {
 		keys[binary.BigEndian.Uint64(row[0])] = string(row[1])
 	})
 }
@@ -42,7 +42,7 @@ func (t *Tx) WriteKeys(removed, added []rrw.ID, keys []string) error {
 
 // CountKeyless counts the vertices of a whole range that have edges but no key.
 func (t *Tx) CountKeyless(ctx context.Context, scope Scope) (count int64, err error) {
-	err = t.each(ctx, t.store.queries["count_keyless"], []any{scope.first, scope.last}, func(row [][]byte) {
+	err = t.each(ctx, ownWrites, t.store.queries["count_keyless"], []any{scope.first, scope.last}, func(row [][]byte) {
 		count = int64(binary.BigEndian.Uint64(row[0]))
 	})
 	return count, err

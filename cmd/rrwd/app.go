@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -64,7 +66,7 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	}
 	a.json, a.quiet = a.config.GetBool("json"), a.config.GetBool("quiet")
 	a.options.Schema = a.config.GetString("schema")
-	a.options.Threads = a.config.GetInt("threads")
+	a.options.Threads = cmp.Or(a.config.GetInt("threads"), rrwd.DefaultThreads())
 	a.options.Memory = int64(memory)
 	if !a.quiet {
 		a.options.Progress = a.progress.show
@@ -72,6 +74,8 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	// Garbage counts against the budget too. Below it there is no hurry to collect.
 	debug.SetMemoryLimit(max(a.options.Memory/10*9, 64<<20))
 	debug.SetGCPercent(400)
+	// Go polls the network only every 10 ms while all its threads are busy, which starves the server.
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), a.options.Threads+3))
 	return nil
 }
 

@@ -4,9 +4,12 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
 const (
@@ -75,11 +78,20 @@ func (s Server) initdb(ctx context.Context, bin binaries, owner account, pgdata 
 	if s.Throwaway {
 		args = append(args, "--no-sync")
 		conf += throwawaySettings
+	} else {
+		conf += fmt.Sprintf("\nshared_buffers = %dMB\n", sharedBuffers()>>20)
 	}
 	if err := owner.run(ctx, pgdata, bin.path("initdb"), args...); err != nil {
 		return err
 	}
 	return appendSettings(pgdata, conf)
+}
+
+// sharedBuffers is an eighth of the memory that the machine or container has, within limits.
+// Only what a database fills of it is ever used.
+func sharedBuffers() uint64 {
+	memory, _ := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)() // 0 if unknown
+	return min(max(memory/8, 128<<20), 4<<30)
 }
 
 func appendSettings(pgdata, conf string) error {

@@ -10,7 +10,7 @@ import (
 )
 
 // partBytes is about what it takes to load the part of a list that an edit falls in.
-const partBytes = 1 << 10
+const partBytes = 4 << 10
 
 func (u *update) adjustClusters(ctx context.Context, e effects) error {
 	if err := editLists(ctx, u, "storing visits", e.visits, u.tx.WriteVisits); err != nil {

@@ -83,6 +83,10 @@ func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Re
 		return Result{}, err
 	}
 	u.rebuild = job.Rebuild || tx.NeedsBuild() || u.replacing() || u.rebuildIsCheaper(b)
+	const repaysAConnection = 200 // records
+	if tx.Built != nil && (b.changes.len()+b.rows.len() > repaysAConnection || u.rebuild && tx.Edges > repaysAConnection) {
+		tx.OpenReaders(u.Threads)
+	}
 	if err := u.recluster(ctx, b); err != nil {
 		return Result{}, err
 	}
@@ -119,8 +123,13 @@ func (u *update) recluster(ctx context.Context, b *batch) error {
 	return u.adjustClusters(ctx, effects)
 }
 
-// workers is one more than the threads, since one is usually waiting for the server.
-func (u *update) workers() int { return u.Threads + 1 }
+// workers is one more than the threads in a repair, where one is usually waiting for a read.
+func (u *update) workers() int {
+	if u.rebuild {
+		return u.Threads
+	}
+	return u.Threads + 1
+}
 
 // split cuts the ids into ranges that each stand for a few megabytes of work.
 func (u *update) split(bytes int64) []spill.Range {

@@ -18,7 +18,7 @@ type effects struct {
 }
 
 // walkRowBytes is about what it takes to load a walk's row, for each of its footprints.
-const walkRowBytes = 512
+const walkRowBytes = 2 << 10
 
 // splice puts the legs together, gives each walk its new path, and stores it.
 func (u *update) splice(ctx context.Context, footprints *spill.Shuffle[footprint]) (effects, error) {
