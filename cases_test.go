@@ -16,7 +16,7 @@ import (
 
 // The tests of this file are kinds of input that have broken similar tools.
 
-var manyWalks = rrwd.Settings{Walks: 1000, Seed: 1, MinLevel: 5}
+var manyWalks = shaped(1000, 1, 5)
 
 // ends counts where the walks from a vertex end.
 func (g graph) ends(start string) map[string]int {
@@ -32,7 +32,7 @@ func (g graph) packed() []string {
 	return column[string](g, `
 		SELECT 'e' || t::text FROM rrwd.packed_edges t UNION ALL SELECT 'w' || t::text FROM rrwd.packed_walks t UNION ALL
 		SELECT 'v' || t::text FROM rrwd.packed_visits t UNION ALL SELECT 'm' || t::text FROM rrwd.packed_members t UNION ALL
-		SELECT 'k' || t::text FROM rrwd.vertex_keys t ORDER BY 1`)
+		SELECT 'k' || key FROM rrwd.vertices ORDER BY 1`)
 }
 
 func TestOneBatchRemovesAndAddsASuccessor(t *testing.T) {
@@ -179,7 +179,7 @@ func TestSupernode(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			g := newGraph(t).configure(rrwd.Settings{Walks: 1, Seed: 1, MinLevel: 5})
+			g := newGraph(t).configure(shaped(1, 1, 5))
 			edges := make([]rrwd.Edge, spokes)
 			for i := range edges {
 				edges[i] = rrwd.Edge{Source: "hub", Target: strconv.Itoa(i), Weight: weight(i)}
@@ -211,7 +211,7 @@ func risingChain(length int) []rrwd.Edge {
 
 func TestWalksStopAt64Steps(t *testing.T) {
 	t.Parallel()
-	g := newGraph(t).configure(rrwd.Settings{Walks: 1, Seed: 1, MinLevel: 9})
+	g := newGraph(t).configure(shaped(1, 1, 9))
 	assert.Equal(t, 64, g.load(risingChain(10_000), rrwd.ImportOptions{}).LongestWalk)
 	assert.Equal(t, map[string]int{"64": 1}, g.ends("0"))
 }
@@ -219,7 +219,7 @@ func TestWalksStopAt64Steps(t *testing.T) {
 // A shortcut lets walks that were cut off at 64 steps get further, and its removal cuts them again.
 func TestRepairOfWalksThatAreCutOff(t *testing.T) {
 	t.Parallel()
-	settings := rrwd.Settings{Walks: 3, Seed: 1, MinLevel: 8}
+	settings := shaped(3, 1, 8)
 	g, edges := newGraph(t).configure(settings), risingChain(150)
 	g.load(edges, rrwd.ImportOptions{})
 	for _, change := range []string{"30-50:40", "100-101:0", "30-50:0 100-101:101"} {

@@ -41,6 +41,9 @@ type Options struct {
 	Threads int
 	// NoWait makes methods fail with [ErrBusy] where they would wait for a running update.
 	NoWait bool
+	// Discard allows a change of settings that makes the next update drop stored data. Without
+	// it, such a change fails with [ErrWouldDiscard].
+	Discard bool
 	// Progress is told how long work is going. One piece of work never calls it concurrently.
 	Progress func(Progress)
 }
@@ -55,9 +58,9 @@ type Progress struct {
 // A Client works with one graph. It is safe for concurrent use.
 type Client struct {
 	Session
-	resources engine.Resources
-	wait      bool
-	close     func()
+	resources     engine.Resources
+	wait, discard bool
+	close         func()
 }
 
 // A Session queues changes and reads results, on the client's pool or inside a transaction. It
@@ -101,7 +104,7 @@ func New(pool *pgxpool.Pool, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Session: Session{s}, resources: resources, wait: !options.NoWait, close: func() {}}, nil
+	return &Client{Session: Session{s}, resources: resources, wait: !options.NoWait, discard: options.Discard, close: func() {}}, nil
 }
 
 // Close closes the connections that [Open] made. It leaves the pool given to [New] open.
@@ -132,5 +135,7 @@ func (c *Client) Graph(schema string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Session: Session{s}, resources: c.resources, wait: c.wait, close: func() {}}, nil
+	other := *c
+	other.store, other.close = s, func() {}
+	return &other, nil
 }

@@ -1,6 +1,8 @@
 package rrwd
 
 import (
+	"errors"
+
 	"github.com/rrwd/rrwd/internal/engine"
 	"github.com/rrwd/rrwd/store"
 )
@@ -17,6 +19,8 @@ var (
 	ErrNewerSchema = store.ErrNewerSchema
 	// ErrBusy means that another update is running, and [Options.NoWait] is set.
 	ErrBusy = store.ErrBusy
+	// ErrWouldDiscard means that a change of settings needs [Options.Discard].
+	ErrWouldDiscard = errors.New("the change would discard stored data")
 	// ErrCollision means that an import has a key whose 64-bit hash is that of another key.
 	ErrCollision = engine.ErrCollision
 	// ErrDamaged means that a private table holds what rrwd never wrote.

@@ -31,14 +31,16 @@ var combiners = map[Repeats]func(total, weight float64) float64{
 // ImportOptions configure an import. With the zero value, the sum of an edge's rows sets its
 // weight and the rest of the graph stays, so importing the same edges twice is harmless.
 type ImportOptions struct {
-	// Repeats defaults to [SumRepeats].
+	// Repeats defaults to [SumRepeats]. Like Add, it is for edges only.
 	Repeats Repeats
 	// Add adds to the stored weights instead of setting them.
 	Add bool
 	// Replace drops the stored graph and the queue, in the same transaction.
 	Replace bool
-	// Queue only queues the edges, for a later update.
+	// Queue only queues the rows, for a later update.
 	Queue bool
+	// KeepClock keeps an import of timed data into an empty schema from choosing the events clock.
+	KeepClock bool
 	// Settings, if set, changes the settings first, in the same transaction.
 	Settings func(*Settings) error
 }
@@ -67,29 +69,46 @@ type ImportReport struct {
 // Import applies the queue and then edges, and updates the clusters, all in one transaction. If
 // edges yields an error or a bad edge, nothing changes. Any number of edges fits the memory budget.
 func (c *Client) Import(ctx context.Context, edges iter.Seq2[Edge, error], options ImportOptions) (ImportReport, error) {
-	if err := options.Validate(); err != nil {
-		return ImportReport{}, err
-	}
-	repeats := cmp.Or(options.Repeats, SumRepeats)
-	prepare := func(tx *store.Tx) error { return changeSettings(ctx, tx, options.Settings, options.Replace) }
-	file := &engine.Import{
-		Edges: validated(edges, Edge.Validate), Combine: combiners[repeats], Add: options.Add, Replace: options.Replace,
-	}
-	if !options.Queue {
-		return c.update(ctx, engine.Job{Import: file}, prepare)
-	}
-
-	started, op := time.Now(), store.SetEdge
+	repeats, op := cmp.Or(options.Repeats, SumRepeats), store.SetEdge
 	if options.Add {
 		op = store.IncrementEdge
 	}
+	rows := validated(edges, Edge.Validate, Edge.stored)
+	return c.load(ctx, options, store.ByEdges, func(*store.Tx) engine.Import {
+		return engine.Import{Edges: rows, Combine: combiners[repeats], Add: options.Add}
+	}, func(tx *store.Tx) (ImportCounts, error) {
+		return tx.EnqueueTotals(ctx, op, string(repeats), rows)
+	})
+}
+
+// load imports a kind of data by one of two ways: directly, or by queueing it.
+func (c *Client) load(ctx context.Context, options ImportOptions, kind store.Feed,
+	direct func(*store.Tx) engine.Import, enqueue func(*store.Tx) (ImportCounts, error),
+) (ImportReport, error) {
+	if err := options.Validate(); err != nil {
+		return ImportReport{}, err
+	}
+	if !options.Queue {
+		file := new(engine.Import)
+		return c.update(ctx, engine.Job{Import: file}, func(tx *store.Tx) error {
+			err := c.changeSettings(ctx, tx, options.Settings, options.Replace)
+			*file = direct(tx)
+			file.Replace = options.Replace
+			return err
+		})
+	}
+
+	started := time.Now()
 	var report ImportReport
 	err := c.store.Update(ctx, c.wait, func(tx *store.Tx) (err error) {
-		if err = prepare(tx); err == nil {
-			report.Read, err = tx.EnqueueTotals(ctx, op, string(repeats), file.Edges)
+		if err := cmp.Or(tx.FedBy.Accept(kind), c.changeSettings(ctx, tx, options.Settings, false)); err != nil {
+			return err
+		}
+		if report.Read, err = enqueue(tx); err != nil {
+			return err
 		}
 		report.Vertices, report.Edges, report.Settings = tx.Vertices, tx.Edges, tx.Settings
-		return err
+		return tx.SaveSettings(ctx)
 	})
 	if err != nil {
 		return ImportReport{}, err

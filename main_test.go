@@ -219,3 +219,9 @@ func modelOf(settings rrwd.Settings, edges []rrwd.Edge) *naive {
 	}
 	return model
 }
+
+func shaped(walks int, seed int64, minLevel int) rrwd.Settings {
+	settings := defaults
+	settings.Walks, settings.Seed, settings.MinLevel = walks, seed, minLevel
+	return settings
+}

@@ -9,10 +9,11 @@ import (
 	"slices"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/rrw"
 )
 
-// naive is the definition of walks and clusters, written as plainly as it can be and sharing no
-// code with the product.
+// naive is the definition of walks and clusters, written as plainly as it can be and sharing only
+// the constants of cosine weights with the product.
 type naive struct {
 	rrwd.Settings
 	out map[string]map[string]float64 // has every vertex
@@ -76,6 +77,11 @@ func (n *naive) edges() []rrwd.Edge {
 
 const goldenGamma = 0x9e3779b97f4a7c15
 
+func naiveID(key string) uint64 {
+	sum := sha256.Sum256([]byte(key))
+	return binary.BigEndian.Uint64(sum[:])
+}
+
 func chainHash(values ...uint64) uint64 {
 	var h uint64
 	for _, value := range values {
@@ -95,14 +101,33 @@ func (n *naive) walks() []rrwd.Walk {
 	}
 	seed, ids, rings := uint64(n.Seed), make(map[string]uint64), make(map[string][]neighbour)
 	for v := range n.out {
-		sum := sha256.Sum256([]byte(v))
-		ids[v] = binary.BigEndian.Uint64(sum[:])
+		ids[v] = naiveID(v)
 	}
+	incoming := make(map[string][]neighbour)
 	for v, edges := range n.out {
 		for u, weight := range edges {
 			rings[v] = append(rings[v], neighbour{u, ids[u], chainHash(seed+goldenGamma, ids[v], ids[u]), weight})
+			if n.Directed {
+				incoming[u] = append(incoming[u], neighbour{v, ids[v], chainHash(seed+goldenGamma, ids[u], ids[v]), weight})
+			}
 		}
-		slices.SortFunc(rings[v], func(a, b neighbour) int { return cmp.Compare(a.place, b.place) })
+	}
+	quarters := make(map[string]int)
+	for v := range n.out {
+		total := 0.0
+		for _, ring := range [][]neighbour{rings[v], incoming[v]} {
+			slices.SortFunc(ring, func(a, b neighbour) int { return cmp.Compare(a.place, b.place) })
+			for _, u := range ring {
+				total = min(total+u.weight, math.MaxFloat64)
+			}
+		}
+		fraction, exponent := math.Frexp(total)
+		quarters[v] = 4*exponent + int(math.Floor(4*math.Log2(max(fraction, 0.5))))
+	}
+	for v, ring := range rings {
+		for i := 0; i < len(ring) && n.Similarity == rrwd.ByCosine; i++ {
+			ring[i].weight = rrw.Cosine(ring[i].weight, rrw.Popularity(quarters[v]), rrw.Popularity(quarters[ring[i].key]))
+		}
 	}
 
 	var walks []rrwd.Walk

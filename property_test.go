@@ -18,6 +18,7 @@ type history struct {
 	graph
 	rt    *rapid.T
 	model *naive
+	feed  feedReader
 }
 
 // Few vertices and few weights, so that changes meet and tie.
@@ -29,12 +30,14 @@ var (
 		rapid.SampledFrom([]float64{0.1, 0.2, 0.3, math.SmallestNonzeroFloat64, 1e308}),
 	)
 	anySettings = rapid.Custom(func(t *rapid.T) rrwd.Settings {
-		return rrwd.Settings{
-			Walks:    rapid.IntRange(1, 5).Draw(t, "walks"),
-			Seed:     rapid.Int64().Draw(t, "seed"),
-			Directed: rapid.Bool().Draw(t, "directed"),
-			MinLevel: rapid.SampledFrom([]int{5, 0, 3, 7, 10}).Draw(t, "min_level"),
-		}
+		s := defaults
+		s.Walks = rapid.IntRange(1, 5).Draw(t, "walks")
+		s.Seed = rapid.Int64().Draw(t, "seed")
+		s.Directed = rapid.Bool().Draw(t, "directed")
+		s.MinLevel = rapid.SampledFrom([]int{5, 0, 3, 7, 10}).Draw(t, "min_level")
+		s.Similarity = rapid.SampledFrom([]rrwd.Similarity{rrwd.ByWeight, rrwd.ByCosine}).Draw(t, "similarity")
+		s.MaxBasket = rapid.SampledFrom([]int{3, 20}).Draw(t, "max_basket")
+		return s
 	})
 )
 
@@ -138,7 +141,7 @@ func TestAnyHistoryEqualsARebuild(t *testing.T) {
 	))
 	rapid.Check(t, func(t *rapid.T) {
 		settings := anySettings.Draw(t, "settings")
-		h := &history{newGraph(t).configure(settings), t, newNaive(settings)}
+		h := &history{graph: newGraph(t).configure(settings), rt: t, model: newNaive(settings)}
 		actions := h.actions()
 		for range rapid.IntRange(3, 10).Draw(t, "updates") {
 			for _, kind := range rapid.SliceOfN(kinds, 0, 20).Draw(t, "batch") {
@@ -146,6 +149,7 @@ func TestAnyHistoryEqualsARebuild(t *testing.T) {
 			}
 			h.anyClient().update()
 			h.anyClient().verify()
+			h.feed.catchUp(h.graph)
 		}
 		h.requireModel(h.model)
 		h.requireSameCluster()
@@ -190,7 +194,8 @@ func TestSkewedGraphOverBudget(t *testing.T) {
 	for _, directed := range []bool{false, true} {
 		t.Run("directed="+strconv.FormatBool(directed), func(t *testing.T) {
 			t.Parallel()
-			settings := rrwd.Settings{Walks: 2, Seed: 7, Directed: directed, MinLevel: 5}
+			settings := shaped(2, 7, 5)
+			settings.Directed = directed
 			g, model := newGraph(t).configure(settings).with(rrwd.Options{Memory: rrwd.MinMemory}), newNaive(settings)
 			random := rand.New(rand.NewPCG(1, 2))
 			popular := func() string { return strconv.Itoa(int(6000 * math.Pow(random.Float64(), 4))) }
@@ -204,6 +209,9 @@ func TestSkewedGraphOverBudget(t *testing.T) {
 			}
 
 			g.load(draw(90_000), rrwd.ImportOptions{})
+			var feed feedReader
+			feed.catchUp(g)
+			require.True(t, g.load(draw(12_000), rrwd.ImportOptions{Add: true}).Rebuilt, "as that is cheaper")
 			for _, count := range []int{1, 3000, 30} {
 				require.NoError(t, g.IncrementEdges(background, slices.Values(draw(count))))
 				require.False(t, g.update().Rebuilt)
@@ -213,6 +221,7 @@ func TestSkewedGraphOverBudget(t *testing.T) {
 			g.update()
 
 			g.verify()
+			require.True(t, feed.catchUp(g))
 			walks := model.walks()
 			require.Equal(t, walks, g.walks())
 			require.Equal(t, naiveClusters(walks, 5), g.clusters())

@@ -15,7 +15,7 @@ func (s *Session) AddVertex(ctx context.Context, key string) error {
 	return s.enqueue(ctx, validateKey("vertex", key), store.AddVertex, key)
 }
 
-// RemoveVertex queues the removal of a vertex and its edges.
+// RemoveVertex queues the removal of a vertex and its edges, and strikes it from baskets.
 func (s *Session) RemoveVertex(ctx context.Context, key string) error {
 	return s.enqueue(ctx, validateKey("vertex", key), store.RemoveVertex, key)
 }
@@ -43,12 +43,12 @@ func (s *Session) RemoveEdge(ctx context.Context, source, target string) error {
 
 // UpdateEdges queues setting the weights of many edges: all of them, or after an error none.
 func (s *Session) UpdateEdges(ctx context.Context, edges iter.Seq[Edge]) error {
-	return s.store.EnqueueEdges(ctx, store.SetEdge, validated(infallible(edges), Edge.Validate))
+	return s.store.EnqueueEdges(ctx, store.SetEdge, validated(infallible(edges), Edge.Validate, Edge.stored))
 }
 
 // IncrementEdges queues adding each edge's Weight, as an amount: all of them, or after an error none.
 func (s *Session) IncrementEdges(ctx context.Context, edges iter.Seq[Edge]) error {
-	return s.store.EnqueueEdges(ctx, store.IncrementEdge, validated(infallible(edges), validateIncrement))
+	return s.store.EnqueueEdges(ctx, store.IncrementEdge, validated(infallible(edges), validateIncrement, Edge.stored))
 }
 
 // enqueue refuses a bad change before the server sees it, which spares the caller's transaction.
@@ -73,19 +73,21 @@ func infallible[T any](values iter.Seq[T]) iter.Seq2[T, error] {
 	}
 }
 
-// validated ends with an error at the first edge that is refused.
-func validated(edges iter.Seq2[Edge, error], validate func(Edge) error) iter.Seq2[store.Edge, error] {
-	return func(yield func(store.Edge, error) bool) {
-		row := 0
-		for edge, err := range edges {
-			if row++; err == nil {
-				if err = validate(edge); err != nil {
-					err = fmt.Errorf("row %d: %w", row, err)
+// validated converts rows, and ends with an error at the first that is refused.
+func validated[T, Stored any](rows iter.Seq2[T, error], validate func(T) error, convert func(T) Stored) iter.Seq2[Stored, error] {
+	return func(yield func(Stored, error) bool) {
+		number := 0
+		for row, err := range rows {
+			if number++; err == nil {
+				if err = validate(row); err != nil {
+					err = fmt.Errorf("row %d: %w", number, err)
 				}
 			}
-			if !yield(store.Edge(edge), err) || err != nil {
+			if !yield(convert(row), err) || err != nil {
 				return
 			}
 		}
 	}
 }
+
+func (e Edge) stored() store.Edge { return store.Edge(e) }

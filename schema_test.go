@@ -59,6 +59,7 @@ func TestDocumentedRoles(t *testing.T) {
 
 	edges := parseEdges("a-b:1 b-c:2")
 	require.NoError(t, writer.UpdateEdges(background, slices.Values(edges)))
+	require.ErrorContains(t, reader.AddBasket(background, rrwd.Basket{ID: "1"}), "permission denied")
 	require.NoError(t, writer.AddVertex(background, "a"))
 	require.NoError(t, writer.RemoveEdge(background, "a", "c"))
 	g.update()

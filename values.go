@@ -1,6 +1,7 @@
 package rrwd
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -44,7 +45,40 @@ func (b BasketItem) Validate() error {
 	if err := validateKey("basket", b.Basket); err != nil {
 		return err
 	}
-	return validateKey("item", b.Item)
+	if err := validateKey("item", b.Item); err != nil {
+		return err
+	}
+	return validateTime(b.At)
+}
+
+// A Basket is an order, a visit or a tagged photo. Each pair of its items gains its weight.
+type Basket struct {
+	ID     string    `json:"id"`
+	Items  []string  `json:"items"`
+	At     time.Time `json:"at,omitzero"`     // zero means now
+	Weight int       `json:"weight,omitzero"` // up to a million; 0 means 1
+}
+
+// Validate reports why the basket would be refused, as an [ErrInvalid].
+func (b Basket) Validate() error {
+	const limit = 1_000_000
+	if b.Weight < 0 || b.Weight > limit || len(b.Items) > limit {
+		return fmt.Errorf("%w: basket %q must have a weight of 1 to %d, and at most as many items", ErrInvalid, b.ID, limit)
+	}
+	for _, item := range b.Items {
+		if err := validateKey("item", item); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(validateKey("basket", b.ID), validateTime(b.At))
+}
+
+// validateTime refuses a time so far ahead that it would drag the schema's clock along.
+func validateTime(at time.Time) error {
+	if !at.IsZero() && (time.Until(at) > 24*time.Hour || at.Before(time.Time{})) {
+		return fmt.Errorf("%w: time %s is more than a day ahead, or before the year 1", ErrInvalid, at.Format(time.RFC3339))
+	}
+	return nil
 }
 
 func validateKey(role, key string) error {

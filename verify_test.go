@@ -48,7 +48,7 @@ func TestSettingsTakeEffectAtTheNextUpdate(t *testing.T) {
 	t.Parallel()
 	g, edges := newGraph(t), parseEdges("a-b:1 b-c:2 c-d:3 b-d:2")
 	g.load(edges, rrwd.ImportOptions{})
-	changed := rrwd.Settings{Walks: 3, Seed: -5, MinLevel: 2}
+	changed := shaped(3, -5, 2)
 	g.configure(changed)
 	g.verify()
 	g.requireModel(modelOf(defaults, edges))

@@ -1,23 +1,36 @@
 -- The queue, and the public functions that write to it. They run with the caller's rights, so
 -- INSERT on delta is all that a writer needs.
 
-CREATE TYPE change AS ENUM ('set_edge', 'increment_edge', 'remove_edge', 'add_vertex', 'remove_vertex');
+CREATE TYPE change AS ENUM (
+    'set_edge', 'increment_edge', 'remove_edge', 'add_vertex', 'remove_vertex',
+    'add_basket', 'remove_basket', 'add_message', 'remove_author'
+);
 
 -- One call keeps the constraint small: PostgreSQL prepares a table's checks anew for each INSERT.
-CREATE FUNCTION check_change(op change, source text, target text, weight double precision) RETURNS boolean
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+CREATE FUNCTION check_change(op change, source text, target text, weight double precision, items text[], ahead interval)
+RETURNS boolean LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
-    problem CONSTANT text := CASE
-        WHEN (octet_length(source) BETWEEN 1 AND 1024) IS NOT TRUE THEN 'a key must have 1 to 1024 bytes'
-        WHEN op IN ('add_vertex', 'remove_vertex') THEN NULL
-        WHEN (octet_length(target) BETWEEN 1 AND 1024) IS NOT TRUE THEN 'a key must have 1 to 1024 bytes'
-        WHEN op = 'remove_edge' THEN NULL
-        -- NaN sorts above Infinity.
-        WHEN op = 'increment_edge' THEN
-            CASE WHEN (abs(weight) < 'Infinity') IS NOT TRUE THEN 'an amount must be a finite number' END
-        WHEN (weight >= 0 AND weight < 'Infinity') IS NOT TRUE THEN 'a weight must be a finite number >= 0'
+    bad_key CONSTANT text := 'a key must have 1 to 1024 bytes';
+    item    text;
+    -- NaN sorts above Infinity.
+    problem text := CASE
+        WHEN (octet_length(source) BETWEEN 1 AND 1024) IS NOT TRUE OR octet_length(target) NOT BETWEEN 1 AND 1024 THEN bad_key
+        WHEN target IS NULL AND op IN ('set_edge', 'increment_edge', 'remove_edge') THEN bad_key
+        WHEN op = 'set_edge' AND (weight >= 0 AND weight < 'Infinity') IS NOT TRUE THEN 'a weight must be a finite number >= 0'
+        WHEN op = 'increment_edge' AND (abs(weight) < 'Infinity') IS NOT TRUE THEN 'an amount must be a finite number'
+        WHEN ahead > '1 day' THEN 'a time must not be more than a day ahead'
+        WHEN op <> 'add_basket' THEN NULL
+        WHEN (weight BETWEEN 1 AND 1e6 AND weight = trunc(weight)) IS NOT TRUE THEN 'a basket''s weight must be a whole number from 1 to 1000000'
+        WHEN items IS NULL OR array_ndims(items) > 1 OR cardinality(items) > 1e6 THEN 'items must be a list of at most 1000000 keys'
     END;
 BEGIN
+    IF items IS NOT NULL THEN
+        FOREACH item IN ARRAY items LOOP
+            IF (octet_length(item) BETWEEN 1 AND 1024) IS NOT TRUE THEN
+                problem := format('%s, but an item is %L', bad_key, left(item, 60));
+            END IF;
+        END LOOP;
+    END IF;
     IF problem IS NOT NULL THEN
         RAISE check_violation USING MESSAGE = format('%s: %s(%s)', problem, op, concat_ws(', ',
             quote_nullable(left(source, 60)),
@@ -29,34 +42,66 @@ END
 $$;
 
 CREATE TABLE delta (
-    source    text,
-    target    text,
+    source    text, -- or the vertex, the basket's id or the author
+    target    text, -- or the message's id
     weight    double precision,
     op        change NOT NULL DEFAULT 'set_edge',
     id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     queued_at timestamptz NOT NULL DEFAULT now(),
-    CONSTRAINT valid_change CHECK (check_change(op, source, target, weight))
+    at        timestamptz, -- of an event; NULL is the schema's clock at the update
+    items     text[],
+    body      text,
+    CONSTRAINT time_is_finite CHECK (isfinite(at)),
+    CONSTRAINT valid_change CHECK (check_change(op, source, target, weight, items, at - queued_at))
 -- The queue is mostly dead rows, whatever its size.
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
 COMMENT ON TABLE delta IS
     'Changes that wait for the next update. INSERT or COPY (source, target, weight) to set weights in bulk.';
 
-CREATE TABLE rejected (
-    source      text,
-    target      text,
-    weight      double precision,
-    op          change NOT NULL,
-    queued_at   timestamptz NOT NULL,
-    reason      text NOT NULL
-);
+CREATE TABLE rejected (LIKE delta, reason text NOT NULL);
 COMMENT ON TABLE rejected IS 'Changes that an update set aside, with the reason. Delete the rows that you have dealt with.';
 
-CREATE FUNCTION enqueue(op change, source text, target text, weight double precision) RETURNS void
-LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+-- What feeds the graph, once something has. It is apart from state, which changes with every update,
+-- because every writer reads it.
+CREATE TABLE feed (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    kind     text NOT NULL,
+    refuses  change[] NOT NULL
+);
+GRANT SELECT ON feed TO PUBLIC;
+
+-- These two are on every writer's path, where setting search_path would cost a tenth of the time.
+-- They name the schema instead.
+DO $$
 BEGIN
-    INSERT INTO delta (op, source, target, weight) VALUES (op, source, target, weight);
+    EXECUTE format('CREATE FUNCTION check_feed() RETURNS trigger LANGUAGE plpgsql AS %L', format($body$
+        DECLARE
+            kind text;
+            op   text;
+        BEGIN
+            SELECT feed.kind, queued.op INTO kind, op FROM %I.feed, queued WHERE queued.op = ANY (feed.refuses) LIMIT 1;
+            IF FOUND THEN
+                RAISE check_violation USING MESSAGE = format('this graph is fed by %%s, so it refuses %%s', kind, op);
+            END IF;
+            RETURN NULL;
+        END
+    $body$, current_schema()));
+
+    EXECUTE format($ddl$
+        CREATE FUNCTION enqueue(
+            op change, source text, target text DEFAULT NULL, weight double precision DEFAULT NULL,
+            items text[] DEFAULT NULL, at timestamptz DEFAULT NULL, body text DEFAULT NULL
+        ) RETURNS void LANGUAGE plpgsql AS %L
+    $ddl$, format($body$
+        BEGIN
+            INSERT INTO %I.delta (op, source, target, weight, items, at, body) VALUES (op, source, target, weight, items, at, body);
+        END
+    $body$, current_schema()));
 END
 $$;
+
+CREATE TRIGGER check_feed AFTER INSERT ON delta REFERENCING NEW TABLE AS queued
+FOR EACH STATEMENT EXECUTE FUNCTION check_feed();
 
 -- Each function exists for text and for bigint keys. The planner inlines them.
 DO $$
@@ -66,17 +111,17 @@ DECLARE
 BEGIN
     FOREACH key_type IN ARRAY '{text,bigint}'::text[] LOOP
         FOR f IN SELECT name, replace(parameters, 'KEY', key_type) AS parameters, arguments, comment FROM (VALUES
-            ('add_vertex', 'vertex KEY', $a$'add_vertex', vertex::text, NULL, NULL$a$,
+            ('add_vertex', 'vertex KEY', $a$'add_vertex', vertex::text$a$,
                 'Queues a new vertex.'),
-            ('remove_vertex', 'vertex KEY', $a$'remove_vertex', vertex::text, NULL, NULL$a$,
-                'Queues the removal of a vertex and its edges.'),
+            ('remove_vertex', 'vertex KEY', $a$'remove_vertex', vertex::text$a$,
+                'Queues the removal of a vertex and its edges, and strikes it from baskets.'),
             ('add_edge', 'source KEY, target KEY, weight double precision', $a$'set_edge', source::text, target::text, weight$a$,
                 'Queues setting the weight of an edge; the same as update_edge.'),
             ('update_edge', 'source KEY, target KEY, weight double precision', $a$'set_edge', source::text, target::text, weight$a$,
                 'Queues setting the weight of an edge, which need not exist yet. Weight 0 means no edge.'),
             ('increment_edge', 'source KEY, target KEY, amount double precision', $a$'increment_edge', source::text, target::text, amount$a$,
                 'Queues adding an amount, which may be negative, to the weight of an edge. The weight stops at 0.'),
-            ('remove_edge', 'source KEY, target KEY', $a$'remove_edge', source::text, target::text, NULL$a$,
+            ('remove_edge', 'source KEY, target KEY', $a$'remove_edge', source::text, target::text$a$,
                 'Queues the removal of an edge. Its vertices stay.')
         ) AS functions (name, parameters, arguments, comment) LOOP
             EXECUTE format('CREATE FUNCTION %I(%s) RETURNS void LANGUAGE sql RETURN enqueue(%s)', f.name, f.parameters, f.arguments);

@@ -1,7 +1,7 @@
 -- The public views of the graph and its walks.
 
 CREATE VIEW vertices AS
-SELECT key FROM vertex_keys;
+SELECT key FROM vertex_keys WHERE removed_in IS NULL;
 COMMENT ON VIEW vertices IS 'Every vertex, as of the last update.';
 
 CREATE VIEW edges AS
@@ -33,6 +33,11 @@ SELECT
     state.last_update_at,
     queue.oldest_queued_at,
     (SELECT count(*) FROM rejected) AS rejected,
-    state.settings
+    state.settings,
+    state.baskets,
+    coalesce((SELECT kind FROM feed), '') AS fed_by,
+    state.update_id,
+    state.changes_since,
+    state.newest_event
 FROM state, (SELECT count(*) AS queued, min(queued_at) AS oldest_queued_at FROM delta) AS queue;
 COMMENT ON VIEW status IS 'One row: the size of the graph (an undirected edge counts once), the queue and the settings.';

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"github.com/rrwd/rrwd/internal/radix"
 )
 
 // A Visit is a walk's arrival at a vertex.
@@ -22,6 +24,7 @@ type Repair struct {
 	crossed       []span // sorted and disjoint
 	incoming      Ring   // before the changes
 	reweighted    map[ID]float64
+	suspects      []uint64 // a bit for each hash of the neighbours whose walks may fork here
 }
 
 // A span is the weights w with low <= w < high.
@@ -48,24 +51,43 @@ func NewRepair(before, after *Neighbourhood, outChanges []Reweighting, incoming 
 			r.crossed = append(r.crossed, s)
 		}
 	}
+	r.findSuspects()
 	return r
 }
 
 // AffectsVisits reports whether any walk from elsewhere could fork here. If not, there is no need
 // to look at the visits at all.
-func (r *Repair) AffectsVisits() bool {
+func (r *Repair) AffectsVisits() bool { return r.suspects != nil }
+
+func (r *Repair) findSuspects() {
+	suspect := func(from ID) {
+		if r.suspects == nil {
+			r.suspects = make([]uint64, 1+len(r.incoming.Edges)/8)
+		}
+		r.suspects[radix.Share(from, len(r.suspects))] |= 1 << (from % 64)
+	}
 	for from, weight := range r.reweighted {
 		if weight > 0 && r.eligibleMayDiffer(r.incoming.Weight(from), weight) {
-			return true
+			suspect(from)
 		}
 	}
-	return slices.ContainsFunc(r.incoming.Edges, func(edge Neighbour) bool {
-		if !r.isCrossed(edge.Weight) {
-			return false
+	// Most edges of a big vertex weigh as much as the one before.
+	var weight float64
+	var crossed bool
+	for _, edge := range r.incoming.Edges {
+		if edge.Weight != weight {
+			weight, crossed = edge.Weight, r.isCrossed(edge.Weight)
 		}
-		_, reweighted := r.reweighted[edge.ID]
-		return !reweighted
-	})
+		if crossed {
+			if _, reweighted := r.reweighted[edge.ID]; !reweighted {
+				suspect(edge.ID)
+			}
+		}
+	}
+}
+
+func (r *Repair) isSuspect(from ID) bool {
+	return r.suspects != nil && r.suspects[radix.Share(from, len(r.suspects))]&(1<<(from%64)) != 0
 }
 
 // Fork returns the step that a visit now takes, if it is not the one that it took before. A walk's
@@ -73,6 +95,9 @@ func (r *Repair) AffectsVisits() bool {
 func (r *Repair) Fork(visit Visit) (next Neighbour, forks bool) {
 	var was, is float64
 	if visit.From != r.after.Vertex {
+		if !r.isSuspect(visit.From) {
+			return Neighbour{}, false
+		}
 		was = r.incoming.Weight(visit.From)
 		var reweighted bool
 		if is, reweighted = r.reweighted[visit.From]; !reweighted {

@@ -24,3 +24,6 @@ WHERE stored.vertex = changed.vertex AND stored.part = changed.part;
 DELETE FROM {schema}.{table} AS stored
 USING (SELECT unnest($1::bigint[]) AS vertex, unnest($2::integer[]) AS part) AS gone
 WHERE stored.vertex = gone.vertex AND stored.part = gone.part;
+
+-- name: delete_all_rows
+DELETE FROM {schema}.{table};

@@ -15,6 +15,12 @@ SELECT {schema}.increment_edge($1::text, $2::text, $3::double precision);
 -- name: remove_edge
 SELECT {schema}.remove_edge($1::text, $2::text);
 
+-- name: add_basket
+SELECT {schema}.add_basket($1::text, $2::text[], coalesce($3::timestamptz, now()), $4::double precision);
+
+-- name: remove_basket
+SELECT {schema}.remove_basket($1::text);
+
 -- name: same_cluster
 -- An unknown vertex gives no row, and an empty cluster gives one with the empty key.
 SELECT coalesce(c.member, ''), coalesce(c.level, 0), coalesce(c.support, 0)
@@ -42,4 +48,6 @@ SELECT start, number, path FROM {schema}.walks;
 SELECT vertex, member, level, support FROM {schema}.clusters;
 
 -- name: status
-SELECT vertices, edges, queued, rejected, last_update_at, oldest_queued_at, settings FROM {schema}.status;
+SELECT vertices, edges, queued, rejected, last_update_at, oldest_queued_at, settings,
+    baskets, fed_by, update_id, changes_since, newest_event
+FROM {schema}.status;

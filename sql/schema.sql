@@ -24,3 +24,6 @@ UPDATE {schema}.rrwd_version SET version = $1;
 
 -- name: graphs
 SELECT schemaname::text FROM pg_catalog.pg_tables WHERE tablename = 'rrwd_version' ORDER BY 1;
+
+-- name: add_defaults
+UPDATE {schema}.state SET settings = $1::jsonb || settings, built = $1::jsonb || built;

@@ -21,13 +21,20 @@ SELECT version FROM {schema}.rrwd_version FOR UPDATE;
 SELECT version FROM {schema}.rrwd_version FOR UPDATE NOWAIT;
 
 -- name: state
-SELECT settings, built, vertices, edges FROM {schema}.state;
+SELECT settings, built, vertices, edges, baskets, coalesce((SELECT kind FROM {schema}.feed), ''),
+    update_id + 1, newest_event, clock_timestamp()
+FROM {schema}.state;
 
 -- name: set_settings
 UPDATE {schema}.state SET settings = $1;
 
+-- name: set_feed
+INSERT INTO {schema}.feed (kind, refuses) VALUES ($1, $2::text[]::{schema}.change[])
+ON CONFLICT (only_row) DO UPDATE SET kind = excluded.kind, refuses = excluded.refuses;
+
 -- name: finish_update
-UPDATE {schema}.state SET built = settings, vertices = $1, edges = $2, last_update_at = clock_timestamp();
+UPDATE {schema}.state
+SET settings = $1, built = $1, vertices = $2, edges = $3, baskets = $4, newest_event = $5, last_update_at = clock_timestamp();
 
 -- name: savepoint
 SAVEPOINT before_queue;
@@ -37,26 +44,30 @@ ROLLBACK TO before_queue;
 
 -- name: take_queue
 -- One statement sees all of a writer's transaction or none of it, and consumes just what it saw.
-WITH taken AS (DELETE FROM {schema}.delta RETURNING id, op, source, target, weight)
-SELECT op::text, source, coalesce(target, ''), coalesce(weight, 0) FROM taken ORDER BY id;
+WITH taken AS (DELETE FROM {schema}.delta WHERE op NOT IN ('add_message', 'remove_author') RETURNING *)
+SELECT op::text, source, target, coalesce(weight, 0), items, at FROM taken ORDER BY id;
 
 -- name: reject
 WITH taken AS (
-    DELETE FROM {schema}.delta WHERE source = ANY ($1) OR target = ANY ($1)
-    RETURNING source, target, weight, op, queued_at
+    DELETE FROM {schema}.delta
+    WHERE op::text = ANY ($1)
+        OR op IN ('set_edge', 'increment_edge', 'remove_edge', 'add_vertex', 'remove_vertex') AND (source = ANY ($2) OR target = ANY ($2))
+        OR items && $2
+    RETURNING *
 )
-INSERT INTO {schema}.rejected (source, target, weight, op, queued_at, reason) SELECT *, $2 FROM taken;
+INSERT INTO {schema}.rejected SELECT *, $3 FROM taken;
 
 -- name: clear
 DELETE FROM {schema}.delta;
 DELETE FROM {schema}.rejected;
+DELETE FROM {schema}.feed;
 DELETE FROM {schema}.vertex_keys;
-DELETE FROM {schema}.packed_edges;
-DELETE FROM {schema}.packed_incoming;
-DELETE FROM {schema}.packed_walks;
-DELETE FROM {schema}.packed_visits;
-DELETE FROM {schema}.packed_members;
-UPDATE {schema}.state SET built = NULL, vertices = 0, edges = 0, last_update_at = NULL;
+DELETE FROM {schema}.update_log;
+DELETE FROM {schema}.packed_changes;
+DELETE FROM {schema}.packed_activity;
+-- Ids go on, so that a reader of the feed is told that its cursor is too old.
+UPDATE {schema}.state SET built = NULL, vertices = 0, edges = 0, baskets = 0, newest_event = NULL, last_update_at = NULL,
+    update_id = update_id + 1, changes_since = update_id + 1;
 
 -- name: analyze
 ANALYZE (SKIP_LOCKED) {schema}.vertex_keys, {schema}.packed_edges, {schema}.packed_walks,

@@ -28,7 +28,8 @@ func (a arcOf) fill(rows []row) bool {
 
 // ReadArcs loads the top tier of each of the vertices.
 func (t *Tx) ReadArcs(ctx context.Context, vertices []rrw.ID) (*ArcReader, error) {
-	r := &ArcReader{t.newSheet(Edges), make(map[arcOf]bool)}
+	table, _ := t.Settings.WalkedEdges()
+	r := &ArcReader{t.newSheet(table), make(map[arcOf]bool)}
 	r.fresh = ownWrites
 	return r, r.loadParts(ctx, columns{vertices: signed(vertices), parts: make([]int32, len(vertices))})
 }

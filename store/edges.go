@@ -112,11 +112,14 @@ func damagedEdges(vertex rrw.ID) error {
 // An EdgeSheet is the whole neighbourhoods of some vertices, to be read and replaced.
 type EdgeSheet struct {
 	*sheet
+	// Copy, if set, gets every neighbourhood that is put.
+	Copy *EdgeCopy
+
 	packed []byte
 	rows   []row
 }
 
-// LoadEdges reads the neighbourhoods of a scope from [Edges] or [Incoming].
+// LoadEdges reads the neighbourhoods of a scope from a table of edges.
 func (t *Tx) LoadEdges(ctx context.Context, table Table, scope Scope) (*EdgeSheet, error) {
 	s := &EdgeSheet{sheet: t.newSheet(table)}
 	return s, s.load(ctx, scope)
@@ -158,8 +161,8 @@ func (s *EdgeSheet) Get(vertex rrw.ID) (*rrw.Neighbourhood, error) {
 	return n, nil
 }
 
-// Put replaces the neighbourhood of a vertex. If there is a copy, it is added to that too.
-func (s *EdgeSheet) Put(n *rrw.Neighbourhood, to *EdgeCopy) {
+// Put replaces the neighbourhood of a vertex.
+func (s *EdgeSheet) Put(n *rrw.Neighbourhood) {
 	s.packed, s.rows = s.packed[:0], s.rows[:0]
 	for t, tier := range n.Tiers {
 		var described []rrw.Tier
@@ -177,7 +180,7 @@ func (s *EdgeSheet) Put(n *rrw.Neighbourhood, to *EdgeCopy) {
 	}
 	slices.SortFunc(s.rows, byPart)
 	s.replace(n.Vertex, s.rows)
-	if to != nil {
-		to.add(n.Vertex, s.rows)
+	if s.Copy != nil {
+		s.Copy.add(n.Vertex, s.rows)
 	}
 }

@@ -21,7 +21,12 @@ type listFormat[Entry, Edit any] struct {
 	// unpack appends the entries of a row, and reports whether it is well formed.
 	unpack func(entries []Entry, data []byte) ([]Entry, bool)
 	// apply appends to edited what edits, keyed and sorted by place, make of a vertex's entries.
-	apply func(edited []Entry, vertex rrw.ID, entries []Entry, edits []radix.Record[Edit]) []Entry
+	apply func(edited, entries []Entry, edits []radix.Record[Edit]) []Entry
+
+	// If set, these are told of the entries of each part or list before and after its edits, and
+	// of each list that has edits and ends up empty.
+	changed func(vertex rrw.ID, before, after []Entry)
+	emptied func(vertex rrw.ID)
 }
 
 const (
@@ -84,10 +89,48 @@ func (s *listSheet[Entry, Edit]) rebuild(ctx context.Context, scope Scope, lists
 		return err
 	}
 	for _, list := range lists {
-		s.edited = s.apply(s.edited[:0], list.vertex, nil, list.edits)
-		s.replaceList(list.vertex, s.edited)
+		if err := s.rebuildList(list); err != nil {
+			return err
+		}
 	}
-	s.DropTheRest()
+	for _, vertex := range s.Vertices() { // those that are left
+		if err := s.rebuildList(editedList[Edit]{vertex: vertex}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *listSheet[Entry, Edit]) rebuildList(list editedList[Edit]) error {
+	s.edited = s.apply(s.edited[:0], nil, list.edits)
+	if s.changed != nil {
+		s.entries = s.entries[:0]
+		for _, r := range s.stored[list.vertex] {
+			if err := s.read(list.vertex, r.data); err != nil {
+				return err
+			}
+		}
+		s.changed(list.vertex, s.entries, s.edited)
+	}
+	s.replaceList(list.vertex, s.edited)
+	return nil
+}
+
+// each calls use with the entries of each of the vertices, a part at a time.
+func (f listFormat[Entry, Edit]) each(ctx context.Context, t *Tx, vertices []rrw.ID, use func(rrw.ID, []Entry)) error {
+	s := &listSheet[Entry, Edit]{sheet: t.newSheet(f.table), listFormat: f}
+	if err := s.load(ctx, Only(vertices)); err != nil {
+		return err
+	}
+	for vertex, rows := range s.stored {
+		for _, r := range rows {
+			s.entries = s.entries[:0]
+			if err := s.read(vertex, r.data); err != nil {
+				return err
+			}
+			use(vertex, s.entries)
+		}
+	}
 	return nil
 }
 
@@ -166,7 +209,10 @@ func (s *listSheet[Entry, Edit]) editParts(list editedList[Edit]) (rows []row, f
 				return nil, false, err
 			}
 		}
-		s.edited = s.apply(s.edited[:0], list.vertex, s.entries, edits[:end])
+		s.edited = s.apply(s.edited[:0], s.entries, edits[:end])
+		if s.changed != nil {
+			s.changed(list.vertex, s.entries, s.edited)
+		}
 		s.addRow(list.vertex, part, parts, s.edited)
 		fit, edits = fit && fits(len(s.edited), parts), edits[end:]
 	}
@@ -206,6 +252,9 @@ func (s *listSheet[Entry, Edit]) addRow(vertex rrw.ID, part, parts int, entries 
 func (s *listSheet[Entry, Edit]) replaceList(vertex rrw.ID, entries []Entry) {
 	if len(entries) == 0 {
 		s.replace(vertex, nil)
+		if s.emptied != nil {
+			s.emptied(vertex)
+		}
 		return
 	}
 	fresh := 1

@@ -17,8 +17,8 @@ type TieEdit struct {
 }
 
 // WriteMembers applies edits, keyed and sorted by vertex. If the scope is a whole range, they
-// replace all its clusters.
-func (t *Tx) WriteMembers(ctx context.Context, scope Scope, edits []radix.Record[TieEdit]) error {
+// replace all its clusters. With logged, what changes goes to the feed under this update's id.
+func (t *Tx) WriteMembers(ctx context.Context, scope Scope, edits []radix.Record[TieEdit], logged bool) error {
 	format := listFormat[rrw.Tie, TieEdit]{
 		table:     Members,
 		place:     func(tie *rrw.Tie) uint64 { return tie.Member },
@@ -27,7 +27,14 @@ func (t *Tx) WriteMembers(ctx context.Context, scope Scope, edits []radix.Record
 		unpack:    unpackTies,
 		apply:     applyTieEdits,
 	}
-	return format.write(ctx, t, scope, edits)
+	log := changeLog{minLevel: t.Settings.MinLevel}
+	if logged {
+		format.changed = log.compare
+	}
+	if err := format.write(ctx, t, scope, edits); err != nil {
+		return err
+	}
+	return t.writeLog("packed_changes", log.rows, log.bytes)
 }
 
 // packTies writes
@@ -82,7 +89,7 @@ func unpackTies(ties []rrw.Tie, data []byte) ([]rrw.Tie, bool) {
 	return ties, len(data) == 0
 }
 
-func applyTieEdits(edited []rrw.Tie, _ rrw.ID, ties []rrw.Tie, edits []radix.Record[TieEdit]) []rrw.Tie {
+func applyTieEdits(edited, ties []rrw.Tie, edits []radix.Record[TieEdit]) []rrw.Tie {
 	for member, group := range radix.Groups(edits) {
 		before := 0
 		for before < len(ties) && ties[before].Member < member {

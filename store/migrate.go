@@ -37,7 +37,7 @@ func (s *Store) Migrate(ctx context.Context) error {
 		if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
 			return fmt.Errorf("migrate schema %q: %w", s.schema, err)
 		}
-		return nil
+		return driver.exec("add_defaults", DefaultSettings())
 	})
 }
 

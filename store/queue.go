@@ -6,8 +6,10 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 )
 
 // An Op is a kind of change, as the queue names it.
@@ -20,6 +22,8 @@ const (
 	RemoveEdge    Op = "remove_edge"
 	AddVertex     Op = "add_vertex"
 	RemoveVertex  Op = "remove_vertex"
+	AddBasket     Op = "add_basket"
+	RemoveBasket  Op = "remove_basket"
 )
 
 // A Change is a row of the queue. A change of a vertex has only a Source.
@@ -27,6 +31,8 @@ type Change struct {
 	Op             Op
 	Source, Target string
 	Weight         float64
+	Items          []string  // of a basket, whose id is Source
+	At             time.Time // zero for the time of the update
 }
 
 // Enqueue queues a change through the public function for its kind, which takes args.
@@ -37,31 +43,49 @@ func (s *Store) Enqueue(ctx context.Context, op Op, args ...any) error {
 
 // EnqueueEdges queues one kind of change for many edges, all of them or none.
 func (s *Store) EnqueueEdges(ctx context.Context, op Op, edges iter.Seq2[Edge, error]) error {
-	return s.explain(copyEdges(ctx, s.db, pgx.Identifier{s.schema, "delta"}, "op", edges, func() any { return string(op) }))
+	return s.explain(copyFrom(ctx, s.db, pgx.Identifier{s.schema, "delta"}, []string{"op", "source", "target", "weight"}, edges,
+		func(e Edge) []any { return []any{string(op), e.Source, e.Target, e.Weight} }))
 }
 
-// copyEdges copies edges into a table, with the value of one more column.
-func copyEdges(ctx context.Context, db querier, table pgx.Identifier, column string, edges iter.Seq2[Edge, error], value func() any) error {
-	next, stop := iter.Pull2(edges)
+// copyFrom copies a row for each of the values into a table.
+func copyFrom[T any](ctx context.Context, db querier, table pgx.Identifier, columns []string,
+	values iter.Seq2[T, error], row func(T) []any,
+) error {
+	next, stop := iter.Pull2(values)
 	defer stop()
 	var failed error // pgx passes on only its text
-	_, err := db.CopyFrom(ctx, table, []string{"source", "target", "weight", column}, pgx.CopyFromFunc(func() ([]any, error) {
-		edge, err, more := next()
+	_, err := db.CopyFrom(ctx, table, columns, pgx.CopyFromFunc(func() ([]any, error) {
+		value, err, more := next()
 		if failed = err; !more || err != nil {
 			return nil, err
 		}
-		return []any{edge.Source, edge.Target, edge.Weight, value()}, nil
+		return row(value), nil
 	}))
 	return cmp.Or(failed, err)
 }
 
-// ImportCounts says what became of the rows of an import. Each is in one of the last four counts.
+// ImportCounts says what became of the rows of an import.
 type ImportCounts struct {
-	Rows       int64 `json:"rows"`
+	Rows int64 `json:"rows"` // each is in one of the next five counts
+
 	Edges      int64 `json:"edges"`      // distinct pairs with a weight
-	Repeats    int64 `json:"repeats"`    // further rows for a pair
+	Items      int64 `json:"items"`      // that joined a basket
+	Repeats    int64 `json:"repeats"`    // further rows for a pair, or for an item that its basket had
 	SelfLoops  int64 `json:"self_loops"` // which add only their vertex
 	Weightless int64 `json:"weightless"` // distinct pairs with weight 0, which means no edge
+
+	Baskets int64 `json:"baskets"` // that the rows name
+	Sampled int64 `json:"sampled"` // of those, the ones with more items than max_basket
+	Expired int64 `json:"expired"` // of those, the ones that were older than max_age already
+}
+
+// Add adds the counts of some more rows.
+func (c *ImportCounts) Add(more ImportCounts) {
+	*c = ImportCounts{
+		c.Rows + more.Rows, c.Edges + more.Edges, c.Items + more.Items, c.Repeats + more.Repeats,
+		c.SelfLoops + more.SelfLoops, c.Weightless + more.Weightless,
+		c.Baskets + more.Baskets, c.Sampled + more.Sampled, c.Expired + more.Expired,
+	}
 }
 
 // EnqueueTotals queues one change for each distinct edge, whose weight is the sum, the max or the
@@ -70,10 +94,11 @@ func (t *Tx) EnqueueTotals(ctx context.Context, op Op, repeats string, edges ite
 	if _, err := t.exec(ctx, "create_import_rows"); err != nil {
 		return c, err
 	}
-	err = copyEdges(ctx, t.tx, pgx.Identifier{"pg_temp", "import_rows"}, "position", edges, func() any {
-		c.Rows++
-		return c.Rows
-	})
+	err = copyFrom(ctx, t.tx, pgx.Identifier{"pg_temp", "import_rows"}, []string{"source", "target", "weight", "position"}, edges,
+		func(e Edge) []any {
+			c.Rows++
+			return []any{e.Source, e.Target, e.Weight, c.Rows}
+		})
 	if err != nil {
 		return c, err
 	}
@@ -87,18 +112,30 @@ func (t *Tx) TakeQueue(ctx context.Context, use func(Change)) error {
 	if _, err := t.exec(ctx, "savepoint"); err != nil {
 		return err
 	}
-	return t.each(ctx, ownWrites, t.store.queries["take_queue"], nil, func(row [][]byte) {
-		use(Change{Op(row[0]), string(row[1]), string(row[2]), math.Float64frombits(binary.BigEndian.Uint64(row[3]))})
+	var failed error
+	types := t.tx.Conn().TypeMap()
+	err := t.each(ctx, ownWrites, t.store.queries["take_queue"], nil, func(row [][]byte) {
+		c := Change{Op: Op(row[0]), Source: string(row[1]), Target: string(row[2]), Weight: math.Float64frombits(binary.BigEndian.Uint64(row[3]))}
+		if c.Op == AddBasket {
+			var items []string
+			var at pgtype.Timestamptz
+			failed = cmp.Or(failed,
+				types.Scan(pgtype.TextArrayOID, pgx.BinaryFormatCode, row[4], &items),
+				types.Scan(pgtype.TimestamptzOID, pgx.BinaryFormatCode, row[5], &at))
+			c.Items, c.At = items, at.Time
+		}
+		use(c)
 	})
+	return cmp.Or(err, failed)
 }
 
-// RejectKeys undoes everything since [Tx.TakeQueue], and then moves the queued changes that name
-// one of the keys to the rejected table. It returns their number.
-func (t *Tx) RejectKeys(ctx context.Context, keys []string, reason string) (int64, error) {
+// Reject undoes everything since [Tx.TakeQueue], and then moves the queued changes that are of one
+// of the kinds, or name one of the keys, to the rejected table. It returns their number.
+func (t *Tx) Reject(ctx context.Context, ops []Op, keys []string, reason string) (int64, error) {
 	if _, err := t.exec(ctx, "put_queue_back"); err != nil {
 		return 0, err
 	}
-	return t.exec(ctx, "reject", keys, reason)
+	return t.exec(ctx, "reject", opNames(ops), keys, reason)
 }
 
 // VacuumQueue frees the rows of a long queue that an update has taken. Until then, each update has

@@ -49,6 +49,11 @@ type Status struct {
 	LastUpdateAt   *time.Time `json:"last_update_at"`   // nil before the first update
 	OldestQueuedAt *time.Time `json:"oldest_queued_at"` // nil if nothing is queued
 	Settings       Settings   `json:"settings"`
+	Baskets        int64      `json:"baskets"`
+	FedBy          Feed       `json:"fed_by"`
+	UpdateID       int64      `json:"update_id"`     // of the last update that changed something
+	ChangesSince   int64      `json:"changes_since"` // the feed has every change after this update
+	NewestEvent    *time.Time `json:"newest_event"`  // nil if there has been none
 }
 
 // Status reads the status view.

@@ -24,7 +24,16 @@ const (
 	Walks    Table = "packed_walks"
 	Visits   Table = "packed_visits"
 	Members  Table = "packed_members"
+
+	Baskets Table = "packed_baskets" // by the basket's hash, in place of a vertex
+	Holders Table = "packed_holders" // the baskets that hold each vertex
+
+	Similar         Table = "packed_similar" // these three are filled under cosine similarity only
+	SimilarIncoming Table = "packed_similar_incoming"
+	Popularity      Table = "packed_popularity"
 )
+
+var packedTables = []Table{Edges, Incoming, Walks, Visits, Members, Baskets, Holders, Similar, SimilarIncoming, Popularity}
 
 // A row is one part of a vertex's list.
 type row struct {
@@ -94,7 +103,9 @@ func (s *sheet) fetch(ctx context.Context, name string, args ...any) (rows []row
 
 // load reads every part of the vertices in a scope.
 func (s *sheet) load(ctx context.Context, scope Scope) error {
-	if scope.empty() || s.tx.Built == nil && !s.tx.audit { // nothing is packed before the first build
+	// Nothing is packed before the first build.
+	knownEmpty := s.tx.Built == nil && !s.tx.audit || slices.Contains(s.tx.emptied, s.table)
+	if scope.empty() || knownEmpty && s.fresh == unwritten {
 		return nil
 	}
 	for _, vertex := range scope.vertices {
@@ -194,10 +205,7 @@ func (s *sheet) Write() error {
 		return nil
 	}
 	if t.audit {
-		return t.write(0, func(context.Context) error {
-			t.differences[table] += int64(changed)
-			return nil
-		})
+		return t.differ(table, changed)
 	}
 
 	var batch pgx.Batch

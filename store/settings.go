@@ -1,10 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
-	"reflect"
-	"strconv"
-	"strings"
+	"time"
 
 	"github.com/rrwd/rrwd/rrw"
 )
@@ -19,18 +18,43 @@ type Settings struct {
 	Directed bool `json:"directed"`
 	// MinLevel is the level of the clusters view and the default of same_cluster, from 0 to 10.
 	MinLevel int `json:"min_level"`
+	// Similarity is what walks climb.
+	Similarity Similarity `json:"similarity"`
+	// MaxBasket is the most items of one basket whose pairs count, from 2 to 5,000.
+	MaxBasket int `json:"max_basket"`
+
+	// Clock is what ages are measured by.
+	Clock Clock `json:"clock"`
+	// MaxAge is the age at which a basket leaves the graph.
+	MaxAge Duration `json:"max_age"`
+	// KeepChanges is how long cluster_changes keeps a row.
+	KeepChanges Duration `json:"keep_changes"`
 }
 
-// maxWalks keeps the steps of one vertex's walks countable in two bytes.
-const maxWalks = 1000
+// A Similarity is a way to turn weights into what walks climb.
+type Similarity string
 
-// A Setting is one of the [Settings] as a person reads it.
-type Setting struct{ Name, Value, Meaning string }
+// The similarities.
+const (
+	ByWeight Similarity = "weight" // the weights as given
+	ByCosine Similarity = "cosine" // divided by the root of each end's total weight
+)
 
-type settingField struct {
-	name    string
-	value   any // points into the Settings
-	meaning string
+// A Clock says what time it is for a schema.
+type Clock string
+
+// The clocks.
+const (
+	WallClock  Clock = "wall"
+	EventClock Clock = "events" // the time of the newest event applied
+)
+
+// DefaultSettings returns the settings of a new schema.
+func DefaultSettings() Settings {
+	return Settings{
+		Walks: 10, Seed: 1, MinLevel: 5, Similarity: ByWeight, MaxBasket: 500,
+		Clock: WallClock, KeepChanges: Duration(30 * 24 * time.Hour),
+	}
 }
 
 func (s *Settings) fields() []settingField {
@@ -39,70 +63,51 @@ func (s *Settings) fields() []settingField {
 		{"seed", &s.Seed, "chooses the walks"},
 		{"directed", &s.Directed, "whether an edge leads one way only"},
 		{"min_level", &s.MinLevel, "level of the clusters view, 0 to 10; higher is tighter"},
+		{"similarity", &s.Similarity, "weight, or cosine to keep popular vertices from drawing all walks"},
+		{"max_basket", &s.MaxBasket, "the most items of one basket that count"},
+		{"clock", &s.Clock, "wall, or events: the time of the newest event"},
+		{"max_age", &s.MaxAge, "age at which a basket leaves the graph"},
+		{"keep_changes", &s.KeepChanges, "how long cluster_changes keeps a row"},
 	}
-}
-
-// List returns every setting.
-func (s *Settings) List() []Setting {
-	var list []Setting
-	for _, field := range s.fields() {
-		list = append(list, Setting{field.name, fmt.Sprint(reflect.ValueOf(field.value).Elem()), field.meaning})
-	}
-	return list
-}
-
-// Set changes the setting with a name to a value given as text.
-func (s *Settings) Set(name, value string) error {
-	var names []string
-	for _, field := range s.fields() {
-		if names = append(names, field.name); field.name != name {
-			continue
-		}
-		if want := parseSetting(field.value, value); want != "" {
-			return fmt.Errorf("%w: %s must be %s, not %q", ErrInvalid, name, want, value)
-		}
-		return nil
-	}
-	return fmt.Errorf("%w: there is no setting %q, only %s", ErrInvalid, name, strings.Join(names, ", "))
-}
-
-// parseSetting stores text in a field, or returns what the text should have been.
-func parseSetting(field any, text string) (want string) {
-	var err error
-	switch field := field.(type) {
-	case *int:
-		want = "a whole number"
-		*field, err = strconv.Atoi(text)
-	case *int64:
-		want = "a whole number"
-		*field, err = strconv.ParseInt(text, 10, 64)
-	case *bool:
-		want = "true or false"
-		*field, err = strconv.ParseBool(text)
-	}
-	if err == nil {
-		return ""
-	}
-	return want
 }
 
 // Validate reports a setting that is out of its range.
 func (s *Settings) Validate() error {
-	if s.Walks < 1 || s.Walks > maxWalks {
-		return fmt.Errorf("%w: walks must be 1 to %d, not %d", ErrInvalid, maxWalks, s.Walks)
-	}
-	return ValidateLevel(s.MinLevel)
+	const (
+		maxWalks  = 1000 // keeps the steps of one vertex's walks countable in two bytes
+		maxBasket = 5000 // which is 12 million pairs
+	)
+	return cmp.Or(
+		require(s.Walks >= 1 && s.Walks <= maxWalks, "walks must be 1 to %d, not %d", maxWalks, s.Walks),
+		ValidateLevel(s.MinLevel),
+		require(s.Similarity == ByWeight || s.Similarity == ByCosine, "similarity must be weight or cosine, not %q", s.Similarity),
+		require(s.MaxBasket >= 2 && s.MaxBasket <= maxBasket, "max_basket must be 2 to %d, not %d", maxBasket, s.MaxBasket),
+		require(s.Clock == WallClock || s.Clock == EventClock, "clock must be wall or events, not %q", s.Clock),
+		require(s.MaxAge >= 0 && s.KeepChanges >= 0, "max_age and keep_changes must not be negative"),
+	)
 }
 
 // ValidateLevel reports a level that is out of range.
 func ValidateLevel(level int) error {
-	if level < 0 || level > rrw.Levels {
-		return fmt.Errorf("%w: min_level must be 0 to %d, not %d", ErrInvalid, rrw.Levels, level)
-	}
-	return nil
+	return require(level >= 0 && level <= rrw.Levels, "min_level must be 0 to %d, not %d", rrw.Levels, level)
 }
 
-// NeedsBuild reports whether the stored walks and clusters do not follow the settings.
-func (s *State) NeedsBuild() bool {
-	return s.Built == nil || *s.Built != s.Settings
+func require(ok bool, format string, args ...any) error {
+	if ok {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+// shape is the settings that walks and clusters depend on.
+func (s *Settings) shape() [6]any {
+	return [...]any{s.Walks, s.Seed, s.Directed, s.MinLevel, s.Similarity, s.MaxBasket}
+}
+
+// WalkedEdges returns the tables of the weights that walks follow.
+func (s *Settings) WalkedEdges() (outgoing, incoming Table) {
+	if s.Similarity == ByCosine {
+		return Similar, SimilarIncoming
+	}
+	return Edges, Incoming
 }

@@ -111,6 +111,7 @@ func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) {
 
 // SQLSTATE codes, from appendix A of PostgreSQL's manual.
 const (
+	checkViolation    = "23514"
 	invalidSchemaName = "3F000"
 	undefinedFunction = "42883"
 	undefinedTable    = "42P01"
@@ -124,11 +125,13 @@ func sqlState(err error) string {
 	return ""
 }
 
-// explain turns the errors that mean "no such schema" into [ErrNotMigrated].
+// explain turns errors of the server into those of this package.
 func (s *Store) explain(err error) error {
 	switch sqlState(err) {
 	case invalidSchemaName, undefinedFunction, undefinedTable:
 		return fmt.Errorf("schema %q: %w", s.schema, ErrNotMigrated)
+	case checkViolation:
+		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	return err
 }

@@ -7,14 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// State is the one row that says what the schema holds.
-type State struct {
-	Settings Settings
-	Built    *Settings // what the stored walks follow; nil before the first update
-	Vertices int64
-	Edges    int64
-}
-
 // A Tx is the one transaction of an update or a check. Many goroutines may use it, and they take
 // turns on its connection.
 type Tx struct {
@@ -27,6 +19,7 @@ type Tx struct {
 	audit   bool
 	writes  writeQueue
 	readers readers
+	emptied []Table
 
 	mu          sync.Mutex
 	tx          pgx.Tx
@@ -65,7 +58,7 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 		if err := s.checkVersion(version); err != nil {
 			return err
 		}
-		if err := tx.QueryRow(ctx, s.queries["state"]).Scan(&t.Settings, &t.Built, &t.Vertices, &t.Edges); err != nil {
+		if err := t.readState(ctx); err != nil {
 			return err
 		}
 		defer t.readers.close(ctx)
@@ -83,10 +76,14 @@ func (t *Tx) exec(ctx context.Context, name string, args ...any) (rows int64, er
 	return tag.RowsAffected(), err
 }
 
-// Finish records that the tables now follow the settings, and the counts in the [State].
-func (t *Tx) Finish(ctx context.Context) error {
-	_, err := t.exec(ctx, "finish_update", t.Vertices, t.Edges)
-	return err
+// differ notes the rows that an audit would have written.
+func (t *Tx) differ(table Table, rows int) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if rows > 0 {
+		t.differences[table] += int64(rows)
+	}
+	return nil
 }
 
 // Analyze renews the planner's statistics, so that queries right after a build get good plans.
@@ -95,15 +92,21 @@ func (t *Tx) Analyze(ctx context.Context) error {
 	return err
 }
 
-// SaveSettings stores the settings in the [State].
-func (t *Tx) SaveSettings(ctx context.Context) error {
-	_, err := t.exec(ctx, "set_settings", t.Settings)
-	return err
-}
-
 // Clear deletes everything but the settings. TRUNCATE would be faster, but would show empty tables
 // to readers whose snapshots are older.
 func (t *Tx) Clear(ctx context.Context) error {
-	_, err := t.exec(ctx, "clear")
-	return err
+	if _, err := t.exec(ctx, "clear"); err != nil {
+		return err
+	}
+	return t.Empty(packedTables...)
+}
+
+// Empty deletes all rows of some packed tables. Later reads find none.
+func (t *Tx) Empty(tables ...Table) error {
+	var batch pgx.Batch
+	for _, table := range tables {
+		batch.Queue(t.newSheet(table).query("delete_all_rows"))
+		t.emptied = append(t.emptied, table)
+	}
+	return t.writeBatch(0, &batch)
 }

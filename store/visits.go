@@ -47,20 +47,7 @@ func (t *Tx) WriteVisits(ctx context.Context, scope Scope, edits []radix.Record[
 
 // EachVisit calls use with the visits to each of the vertices, a part at a time.
 func (t *Tx) EachVisit(ctx context.Context, vertices []rrw.ID, use func(vertex rrw.ID, visits []rrw.Visit)) error {
-	s := &listSheet[rrw.Visit, VisitEdit]{sheet: t.newSheet(Visits), listFormat: visitFormat}
-	if err := s.load(ctx, Only(vertices)); err != nil {
-		return err
-	}
-	for vertex, rows := range s.stored {
-		for _, r := range rows {
-			s.entries = s.entries[:0]
-			if err := s.read(vertex, r.data); err != nil {
-				return err
-			}
-			use(vertex, s.entries)
-		}
-	}
-	return nil
+	return visitFormat.each(ctx, t, vertices, use)
 }
 
 func packVisits(data []byte, visits []rrw.Visit) []byte {
@@ -80,7 +67,7 @@ func unpackVisits(visits []rrw.Visit, data []byte) ([]rrw.Visit, bool) {
 	return visits, len(data) == 0
 }
 
-func applyVisitEdits(edited []rrw.Visit, _ rrw.ID, visits []rrw.Visit, edits []radix.Record[VisitEdit]) []rrw.Visit {
+func applyVisitEdits(edited, visits []rrw.Visit, edits []radix.Record[VisitEdit]) []rrw.Visit {
 	for place, group := range radix.Groups(edits) {
 		// From here, edited holds the visits at this place: one walk can come by several times.
 		here := len(edited)

@@ -59,9 +59,7 @@ func (s *WalkSheet) Put(start rrw.ID, paths []rrw.Path) {
 		data = binary.BigEndian.AppendUint16(data, uint16(steps))
 	}
 	for _, path := range paths {
-		for _, id := range path[1:] {
-			data = binary.BigEndian.AppendUint64(data, id)
-		}
+		data = packIDs(data, path[1:])
 	}
 	s.packed = data
 	s.replace(start, []row{{start, 0, data}})

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"sync"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // A writeQueue runs the writes of a transaction in the background and in order, so that the server
@@ -43,6 +45,13 @@ func (t *Tx) write(bytes int, run func(context.Context) error) error {
 		go q.drain()
 	}
 	return nil
+}
+
+func (t *Tx) writeBatch(bytes int, batch *pgx.Batch) error {
+	if batch.Len() == 0 {
+		return nil
+	}
+	return t.write(bytes, func(ctx context.Context) error { return t.tx.SendBatch(ctx, batch).Close() })
 }
 
 func (q *writeQueue) drain() {

@@ -73,7 +73,7 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	}
 	// Garbage counts against the budget too. Below it there is no hurry to collect.
 	debug.SetMemoryLimit(max(a.options.Memory/10*9, 64<<20))
-	debug.SetGCPercent(400)
+	debug.SetGCPercent(250)
 	// Go polls the network only every 10 ms while all its threads are busy, which starves the server.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), a.options.Threads+3))
 	return nil
@@ -147,5 +147,10 @@ func (a *app) withClient(work func(context.Context, *rrwd.Client, []string) erro
 
 func (a *app) addNoWait(command *cobra.Command) *cobra.Command {
 	command.Flags().BoolVar(&a.options.NoWait, "no-wait", false, "exit with code 75 if another update is running")
+	return command
+}
+
+func (a *app) addYes(command *cobra.Command) *cobra.Command {
+	command.Flags().BoolVar(&a.options.Discard, "yes", false, "allow a setting that discards stored data")
 	return command
 }

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,6 +21,7 @@ import (
 // An importer is the flags of one import.
 type importer struct {
 	*app
+	kind     string
 	file     graphfile.Options
 	load     rrwd.ImportOptions
 	settings []string
@@ -34,12 +38,13 @@ standard input. The format and the columns are found from the content.
 
 The file is added to what is there. Repeats of an edge are summed and the total sets
 its weight, so importing a file twice is harmless.`,
-		Example: "  rrwd import edges.csv\n  rrwd import --set directed=true --replace links.csv.gz",
+		Example: "  rrwd import edges.csv\n  rrwd import --as baskets order_lines.csv\n  rrwd import --set directed=true --replace links.csv.gz",
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(command *cobra.Command, args []string) error { return i.run(command.Context(), args[0]) },
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&i.kind, "as", "edges", "what the file holds: "+kindNames())
 	flags.StringArrayVar(&i.settings, "set", nil, "change a setting first, as `name=value`")
 	flags.BoolVar(&i.load.Replace, "replace", false, "drop the stored graph and the queue")
 	flags.BoolVar(&i.load.Add, "add", false, "add to the stored weights instead of setting them")
@@ -49,7 +54,7 @@ its weight, so importing a file twice is harmless.`,
 	addFileFlags(flags, &i.file)
 	command.MarkFlagsMutuallyExclusive("queue", "replace")
 	command.MarkFlagsMutuallyExclusive("queue", "show")
-	return a.addNoWait(command)
+	return a.addYes(a.addNoWait(command))
 }
 
 func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
@@ -61,11 +66,70 @@ func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
 	flags.StringVar(&o.Source, "source", "", "`column` of the source, by name or number")
 	flags.StringVar(&o.Target, "target", "", "`column` of the target")
 	flags.StringVar(&o.Weight, "weight", "", "`column` of the weight, or none")
+	flags.StringVar(&o.Basket, "basket", "", "`column` of the basket")
+	flags.StringVar(&o.Item, "item", "", "`column` of the item")
+	flags.StringVar(&o.Time, "time", "", "`column` of the time, or none")
+	flags.StringVar(&o.TimeFormat, "time-format", "", "dmy, mdy, unix, unix-ms, excel or a Go layout")
+	flags.BoolVar(&o.Wide, "wide", false, "each line is one basket")
 	flags.StringVar(&o.Key, "key", "", "node `attribute` that holds the key, in GraphML and GML")
 	flags.StringVar(&o.Decimal, "decimal", "", "decimal `mark`: . or ,")
 }
 
+// A source is an open file of some kind.
+type source struct {
+	load    func(context.Context, *rrwd.Client) (rrwd.ImportReport, error)
+	summary func() graphfile.Summary
+}
+
+// kinds holds how to open a file, by the value of --as.
+var kinds = map[string]func(*importer, io.Reader) (source, error){
+	"edges": func(i *importer, input io.Reader) (source, error) {
+		return openSource(i, input, graphfile.Edges, (*rrwd.Client).Import)
+	},
+	"baskets": func(i *importer, input io.Reader) (source, error) {
+		return openSource(i, input, graphfile.Baskets, (*rrwd.Client).ImportBaskets)
+	},
+}
+
+func kindNames() string { return strings.Join(slices.Sorted(maps.Keys(kinds)), ", ") }
+
+func openSource[T graphfile.Value](i *importer, input io.Reader,
+	open func(io.Reader, graphfile.Options) (*graphfile.Reader[T], error),
+	load func(*rrwd.Client, context.Context, iter.Seq2[T, error], rrwd.ImportOptions) (rrwd.ImportReport, error),
+) (source, error) {
+	reader, err := open(input, i.file)
+	if err != nil {
+		return source{}, err
+	}
+	rows := func(yield func(T, error) bool) {
+		for row, err := range reader.All() {
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+		// A failed export upstream must not wipe the graph.
+		if i.load.Replace && reader.Summary().Values == 0 {
+			var none T
+			yield(none, errors.New("it has no rows; 'rrwd clear --yes' empties a graph"))
+		}
+	}
+	return source{
+		load: func(ctx context.Context, c *rrwd.Client) (rrwd.ImportReport, error) {
+			return load(c, ctx, rows, i.load)
+		},
+		summary: reader.Summary,
+	}, nil
+}
+
 func (i *importer) run(ctx context.Context, path string) (err error) {
+	open := kinds[i.kind]
+	if open == nil {
+		return usagef("--as must be one of %s, not %q", kindNames(), i.kind)
+	}
+	if i.kind != "edges" && (i.load.Add || i.load.Repeats != rrwd.SumRepeats) {
+		return usagef("--add and --repeats are for edges only")
+	}
+	i.load.KeepClock = slices.ContainsFunc(i.settings, func(pair string) bool { return strings.HasPrefix(pair, "clock=") })
 	if err := errors.Join(i.file.Validate(), i.load.Validate()); err != nil {
 		return usageError{err}
 	}
@@ -77,7 +141,7 @@ func (i *importer) run(ctx context.Context, path string) (err error) {
 		return err
 	}
 	defer input.Close()
-	edges, err := graphfile.Edges(input, i.file)
+	file, err := open(i, input)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -90,11 +154,11 @@ func (i *importer) run(ctx context.Context, path string) (err error) {
 		if err != nil {
 			return err
 		}
-		report, err := c.Import(ctx, edges.All(), i.load)
+		report, err := file.load(ctx, c)
 		if err != nil {
 			return fmt.Errorf("%s was not imported: %w", path, err)
 		}
-		if err := i.printSummary(c.Schema(), before, edges.Summary(), report); err != nil {
+		if err := i.printSummary(c.Schema(), before, file.summary(), report); err != nil {
 			return err
 		}
 		if i.show && !i.json {
@@ -121,76 +185,4 @@ func openInput(ctx context.Context, path string) (io.ReadCloser, error) {
 	}
 	context.AfterFunc(ctx, func() { _ = file.Close() })
 	return file, nil
-}
-
-func (i *importer) printSummary(schema string, before rrwd.Status, file graphfile.Summary, report rrwd.ImportReport) error {
-	read := report.Read
-	lines := []string{fmt.Sprintf("Read %s: %s.", count(read.Rows+int64(file.Empty), "row"), tally(
-		part{read.Edges, "edge"},
-		part{read.Repeats, "repeat"},
-		part{read.SelfLoops - int64(file.Vertices), "self-loop"},
-		part{int64(file.Vertices), "lone vertex"},
-		part{read.Weightless, "zero weight"},
-		part{int64(file.Empty), "empty row"},
-	)) + describeColumns(file)}
-
-	size := count(report.Vertices, "vertex") + " and " + count(report.Edges, "edge")
-	switch {
-	case i.load.Queue:
-		lines = append(lines, "Queued them for the next 'rrwd update'.")
-	case before.Vertices > 0 && !i.load.Replace:
-		lines = append(lines, fmt.Sprintf("Added them to the %s that were there (--replace swaps those out).", count(before.Edges, "edge")))
-		fallthrough
-	default:
-		lines = append(lines, fmt.Sprintf("Graph %s has %s; %s.", printable(schema), size, walksDone(report.Report)))
-	}
-	defer i.advise(report.Report)
-	if file.Direction == graphfile.Directed && !report.Settings.Directed {
-		defer i.note("The file calls its edges directed, but this graph is not; --set directed=true --replace keeps their direction.")
-	}
-	return i.summarize(struct {
-		File graphfile.Summary `json:"file"`
-		rrwd.ImportReport
-	}{file, report}, lines...)
-}
-
-type part struct {
-	n     int64
-	thing string
-}
-
-// tally lists the first part, and the others unless they are 0.
-func tally(parts ...part) string {
-	var counts []string
-	for i, p := range parts {
-		if i == 0 || p.n > 0 {
-			counts = append(counts, count(p.n, p.thing))
-		}
-	}
-	return strings.Join(counts, ", ")
-}
-
-// describeColumns names the choices of columns that are not obvious, so that a wrong one shows.
-func describeColumns(file graphfile.Summary) string {
-	var choices []string
-	for _, column := range file.Columns {
-		if column.Name == "" {
-			choices = append(choices, fmt.Sprintf("%s is column %d", column.Role, column.Number))
-		} else if !strings.EqualFold(column.Name, column.Role) {
-			choices = append(choices, fmt.Sprintf("%s is %q", column.Role, column.Name))
-		}
-	}
-	if file.Unweighted > 0 {
-		choices = append(choices, count(file.Unweighted, "row")+" without a weight taken as 1")
-	}
-	if len(file.Unused) > 0 {
-		choices = append(choices, "not read: "+printable(strings.Join(file.Unused, ", ")))
-	}
-	if file.Skipped > 0 && (!file.Header || file.Skipped > 1) {
-		choices = append(choices, count(file.Skipped, "line")+" of headings or comments skipped")
-	}
-	if len(choices) == 0 {
-		return ""
-	}
-	return "\n  (" + strings.Join(choices, "; ") + ")"
 }

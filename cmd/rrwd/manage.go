@@ -65,14 +65,19 @@ func (a *app) statusCommand() *cobra.Command {
 			if status.OldestQueuedAt != nil {
 				queued += ", since " + moment(status.OldestQueuedAt)
 			}
-			return a.answer(status, "", [][]any{
+			rows := [][]any{
 				{"graph", c.Schema()},
 				{"vertices", humanize.Comma(status.Vertices)},
 				{"edges", humanize.Comma(status.Edges)},
+				{"baskets", humanize.Comma(status.Baskets)},
 				{"queued", queued},
 				{"rejected", humanize.Comma(status.Rejected)},
 				{"last update", moment(status.LastUpdateAt)},
-			})
+			}
+			if status.NewestEvent != nil {
+				rows = append(rows, []any{"newest event", moment(status.NewestEvent)})
+			}
+			return a.answer(status, "", rows)
 		}),
 	}
 }

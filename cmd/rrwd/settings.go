@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) settingsCommand() *cobra.Command {
-	return a.addNoWait(&cobra.Command{
+	return a.addYes(a.addNoWait(&cobra.Command{
 		Use:     "settings [name=value ...]",
 		Short:   "Print or change the settings of the graph",
 		Example: "  rrwd settings walks=20 min_level=6",
@@ -41,7 +41,7 @@ func (a *app) settingsCommand() *cobra.Command {
 			}
 			return a.answer(status.Settings, "SETTING\tVALUE\tMEANING", rows)
 		}),
-	})
+	}))
 }
 
 // parseSettings turns name=value pairs into a change, which it tries out so that a typing mistake

@@ -41,7 +41,11 @@ func (a *app) reporting(update func(*rrwd.Client, context.Context) (rrwd.Report,
 			return err
 		}
 		defer a.advise(report)
-		return a.summarize(report, fmt.Sprintf("%s applied, %s", count(report.Changes, "change"), walksDone(report)))
+		done := count(report.Changes, "change") + " applied, "
+		if report.Expired > 0 {
+			done += count(report.Expired, "basket") + " expired, "
+		}
+		return a.summarize(report, done+walksDone(report))
 	})
 }
 

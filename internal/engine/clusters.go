@@ -16,7 +16,9 @@ func (u *update) adjustClusters(ctx context.Context, e effects) error {
 	if err := editLists(ctx, u, "storing visits", e.visits, u.tx.WriteVisits); err != nil {
 		return err
 	}
-	return editLists(ctx, u, "storing clusters", e.ties, u.tx.WriteMembers)
+	return editLists(ctx, u, "storing clusters", e.ties, func(ctx context.Context, s store.Scope, edits []radix.Record[store.TieEdit]) error {
+		return u.tx.WriteMembers(ctx, s, edits, u.logged)
+	})
 }
 
 func editLists[Edit any](ctx context.Context, u *update, stage string, edits *spill.Shuffle[Edit],
@@ -26,7 +28,7 @@ func editLists[Edit any](ctx context.Context, u *update, stage string, edits *sp
 	ranges := u.plan(edits.Len(), edits.Bytes(), partBytes, u.walkBytes())
 	return u.each(ctx, stage, ranges, func(ctx context.Context, r spill.Range) error {
 		return edits.Drain(r, func(edits []radix.Record[Edit]) error {
-			return write(ctx, u.scope(r, nil), edits)
+			return write(ctx, scope(u.rebuild, r, nil), edits)
 		})
 	})
 }

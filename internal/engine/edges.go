@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"maps"
 	"slices"
 
 	"github.com/rrwd/rrwd/internal/radix"
@@ -21,102 +19,96 @@ func (u *update) edgeBytes() int64 { return u.tx.Edges * 2 * 24 }
 // walkBytes is about the memory that all walks, or all visits, take once loaded.
 func (u *update) walkBytes() int64 { return u.tx.Vertices * int64(u.tx.Settings.Walks) * 100 }
 
-// editEdges applies the batch to the neighbourhoods, and starts a walker at each fork.
-func (u *update) editEdges(ctx context.Context, b *batch) (*frontier, error) {
-	defer b.close()
-	f := u.newFrontier()
-	f.ranges = u.plan(b.changes.len()+b.rows.len(), b.changes.bytes()+b.rows.bytes(), edgeListBytes,
-		max(u.edgeBytes(), u.walkBytes()))
+// An edgePass applies edits to a pair of edge tables.
+type edgePass struct {
+	*edgeEdits
+	stage              string
+	outgoing, incoming store.Table
+	ranges             []spill.Range
+	// follow returns what is told of the edited vertices of a range, whose rows are in a scope.
+	follow func(context.Context, spill.Range, store.Scope, *store.EdgeSheet) (follower, error)
+}
+
+// A follower works out what edits mean for the next stage.
+type follower interface {
+	// edited is called in order of vertex. In an undirected graph, in is out.
+	edited(out, in edit)
+	finish(context.Context) error
+}
+
+func (u *update) newEdgePass(stage string, edits *edgeEdits, outgoing, incoming store.Table) *edgePass {
+	ranges := u.plan(edits.len(), edits.bytes(), edgeListBytes, max(u.edgeBytes(), u.walkBytes()))
+	return &edgePass{edgeEdits: edits, stage: stage, outgoing: outgoing, incoming: incoming, ranges: ranges}
+}
+
+func (u *update) editEdges(ctx context.Context, p *edgePass) error {
+	defer p.close()
+	given := p.outgoing == store.Edges
 	var growth int64
-	err := u.each(ctx, "storing edges", f.ranges, func(ctx context.Context, r spill.Range) error {
-		return b.changes.drain(r, func(outChanges, inChanges []radix.Record[edgeChange]) error {
-			return b.rows.drain(r, func(outRows, inRows []radix.Record[rrw.Neighbour]) error {
-				out := &side{update: u, table: store.Edges, changes: outChanges, rows: outRows}
-				in := &side{update: u, table: store.Incoming, changes: inChanges, rows: inRows}
-				err := u.editRange(ctx, r, out, in, f)
+	err := u.each(ctx, p.stage, p.ranges, func(ctx context.Context, r spill.Range) error {
+		return p.changes.drain(r, func(outChanges, inChanges []radix.Record[edgeChange]) error {
+			return p.rows.drain(r, func(outRows, inRows []radix.Record[rrw.Neighbour]) error {
+				out := &side{update: u, pass: p, table: p.outgoing, changes: outChanges, rows: outRows}
+				in := &side{update: u, pass: p, table: p.incoming, changes: inChanges, rows: inRows}
+				if err := u.editRange(ctx, p, r, out, in); err != nil || !given {
+					return err
+				}
 				u.locked(func() {
 					growth += out.growth
-					u.result.Imported.Edges += out.counts.Edges
-					u.result.Imported.Repeats += out.counts.Repeats
-					u.result.Imported.Weightless += out.counts.Weightless
-					u.totals.add(out.totals, in.totals, b.changes.directed)
+					u.totals.add(out.totals, in.totals, p.changes.directed)
+					if u.tx.FedBy == store.ByEdges {
+						u.result.Imported.Add(out.counts)
+					}
 				})
-				return err
+				if u.logged && u.tx.FedBy == store.ByEdges {
+					return u.tx.WriteActivity(out.activity)
+				}
+				return nil
 			})
 		})
 	})
-	if !b.changes.directed {
+	if !p.changes.directed {
 		growth /= 2
 	}
-	if u.rebuild {
+	if given && u.rebuild {
 		u.tx.Edges = 0
 	}
 	u.tx.Edges += growth
-	return f, errors.Join(err, f.walkers.Seal())
+	return err
 }
 
-func (u *update) editRange(ctx context.Context, r spill.Range, out, in *side, f *frontier) error {
+func (u *update) editRange(ctx context.Context, p *edgePass, r spill.Range, out, in *side) (err error) {
 	sides := []*side{out}
-	if u.tx.Settings.Directed || (u.tx.Built != nil && u.tx.Built.Directed) {
+	if p.changes.directed {
 		sides = append(sides, in)
 	}
 	vertices := union(radix.Keys(out.changes), radix.Keys(in.changes), radix.Keys(out.rows), radix.Keys(in.rows))
-	scope := u.scope(r, vertices)
+	rows := scope(u.rebuild, r, vertices)
 	for _, s := range sides {
-		var err error
-		if s.sheet, err = u.tx.LoadEdges(ctx, s.table, scope); err != nil {
+		if s.sheet, err = u.tx.LoadEdges(ctx, s.table, rows); err != nil {
 			return err
 		}
 		vertices = union(vertices, s.sheet.Vertices())
 	}
-	if u.rebuild {
-		out.copy = store.NewEdgeCopy()
+	next, err := p.follow(ctx, r, rows, out.sheet)
+	if err != nil {
+		return err
 	}
-
-	legs := f.writer()
-	defer legs.release()
-	repairs := make(map[rrw.ID]*rrw.Repair)
 	for _, vertex := range vertices {
-		outEdit, err := out.edit(vertex)
-		inEdit := outEdit
-		if err == nil && len(sides) > 1 {
-			inEdit, err = in.edit(vertex)
+		var edits [2]edit
+		for i, s := range sides {
+			if edits[i], err = s.edit(vertex); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
-		if u.rebuild {
-			legs.startAll(outEdit.after, u.tx.Settings.Walks)
-			continue
-		}
-		repair := rrw.NewRepair(outEdit.before, outEdit.after, outEdit.changes, inEdit.before.Ring, inEdit.changes)
-		for number := range uint16(u.tx.Settings.Walks) {
-			legs.fork(repair, vertex, rrw.Visit{Walk: rrw.Walk{Start: vertex, Number: number}, From: vertex})
-		}
-		if repair.AffectsVisits() {
-			repairs[vertex] = repair
-		}
-	}
-
-	err := u.tx.EachVisit(ctx, slices.Collect(maps.Keys(repairs)), func(vertex rrw.ID, visits []rrw.Visit) {
-		repair := repairs[vertex]
-		for _, visit := range visits {
-			legs.fork(repair, vertex, visit)
-		}
-	})
-	if err == nil && u.rebuild {
-		err = f.keepCopy(u.space, r, out.copy)
+		next.edited(edits[0], edits[len(sides)-1])
 	}
 	for _, s := range sides {
-		if err == nil {
-			err = s.sheet.Write()
+		if err := s.sheet.Write(); err != nil {
+			return err
 		}
 	}
-	return err
+	return next.finish(ctx)
 }
 
-func union(lists ...[]rrw.ID) []rrw.ID {
-	all := slices.Concat(lists...)
-	slices.Sort(all)
-	return slices.Compact(all)
-}
+func union(lists ...[]rrw.ID) []rrw.ID { return sortedSet(slices.Concat(lists...)) }

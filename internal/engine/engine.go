@@ -5,9 +5,11 @@
 // cores, and sends records to the next stage through a shuffle, so no stage needs the whole graph
 // in memory:
 //
-//	batch.go     changes, by vertex
+//	batch.go     turn the queue and the import into records of ids
 //	vertices.go  add and remove keys
-//	edges.go     rewrite neighbourhoods; find the forks, where walks now go another way
+//	baskets.go   if baskets feed the graph: turn their changes into changes of edges
+//	cosine.go    under cosine similarity: turn those into changes of what walks climb
+//	forks.go     rewrite neighbourhoods (edges.go); find where walks now go another way
 //	walkers.go   walk on from the forks, a step each round
 //	paths.go     splice the new steps into the stored walks
 //	clusters.go  adjust the visits and cluster members that those walks gave
@@ -17,10 +19,8 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rrwd/rrwd/internal/spill"
 	"github.com/rrwd/rrwd/rrw"
@@ -44,6 +44,7 @@ type Job struct {
 type Result struct {
 	Changes     int64 // taken from the queue
 	Rejected    int64
+	Expired     int64 // baskets
 	Rebuilt     bool
 	Walks       int64 // repaired, or all of them if Rebuilt
 	LongestWalk int   // in steps, among those
@@ -53,11 +54,15 @@ type Result struct {
 // An update is the state that the stages share.
 type update struct {
 	Resources
-	tx                 *store.Tx
-	space              *spill.Space
-	seed               rrw.Seed
-	file               *Import
-	rebuild, verifying bool
+	tx    *store.Tx
+	space *spill.Space
+	seed  rrw.Seed
+	file  *Import
+
+	rebuild   bool // every vertex is gone through
+	recount   bool // so is every basket
+	logged    bool // what changes goes to the feed
+	verifying bool
 
 	mu     sync.Mutex // guards what workers add up, and calls of Progress
 	result Result
@@ -77,38 +82,62 @@ func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Re
 	u := newUpdate(tx, resources)
 	defer u.space.Close()
 	u.file = job.Import
+	afresh := job.Rebuild || tx.NeedsBuild() || u.replacing()
+	u.logged = !afresh
+	u.recount = job.Rebuild || u.replacing() || tx.Built != nil && tx.Built.MaxBasket != tx.Settings.MaxBasket
 
-	b, err := u.gather(ctx)
+	edits, err := u.gather(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	u.rebuild = job.Rebuild || tx.NeedsBuild() || u.replacing() || u.rebuildIsCheaper(b)
+	u.rebuild = afresh || u.rebuildIsCheaper(edits)
 	const repaysAConnection = 200 // records
-	if tx.Built != nil && (b.changes.len()+b.rows.len() > repaysAConnection || u.rebuild && tx.Edges > repaysAConnection) {
+	if tx.Built != nil && (edits.len() > repaysAConnection || u.rebuild && tx.Edges > repaysAConnection) {
 		tx.OpenReaders(u.Threads)
 	}
-	if err := u.recluster(ctx, b); err != nil {
+	if err := errors.Join(u.dropUnusedTables(), u.recluster(ctx, edits)); err != nil {
 		return Result{}, err
 	}
-	if u.rebuild {
+	if u.result.Rebuilt = u.rebuild; u.rebuild {
 		if err := tx.Analyze(ctx); err != nil {
 			return Result{}, err
 		}
 	}
-	u.result.Rebuilt = u.rebuild
-	return u.result, tx.Finish(ctx)
+	entry := &store.LogEntry{Rebuild: afresh, Changes: u.result.Changes + u.result.Imported.Rows, Walks: u.result.Walks}
+	if !afresh && entry.Changes+u.result.Expired == 0 {
+		entry = nil
+	}
+	return u.result, tx.Finish(entry)
+}
+
+// dropUnusedTables empties the tables that only the earlier settings had a use for.
+func (u *update) dropUnusedTables() error {
+	var unused []store.Table
+	built, settings := u.tx.Built, u.tx.Settings
+	if built != nil && built.Directed && !settings.Directed {
+		unused = append(unused, store.Incoming, store.SimilarIncoming)
+	}
+	if built != nil && built.Similarity == store.ByCosine && settings.Similarity != store.ByCosine {
+		unused = append(unused, store.Similar, store.SimilarIncoming, store.Popularity)
+	}
+	return u.tx.Empty(unused...)
 }
 
 // rebuildIsCheaper holds for batches that touch most vertices anyway. Both routes give the same
-// tables. Small batches are always repaired, so that the summary can say how many walks changed.
-func (u *update) rebuildIsCheaper(b *batch) bool {
+// tables and the same feed. Small batches are always repaired, so that the summary can say how many walks changed.
+func (u *update) rebuildIsCheaper(edits *edgeEdits) bool {
 	const smallBatch, edgesPerChange = 10_000, 16
-	changes := (b.changes.len() + b.rows.len()) / 2
+	changes := edits.len() / 2
 	return changes > smallBatch && changes*edgesPerChange > u.tx.Edges
 }
 
-func (u *update) recluster(ctx context.Context, b *batch) error {
-	forks, err := u.editEdges(ctx, b)
+func (u *update) recluster(ctx context.Context, edits *edgeEdits) (err error) {
+	if u.tx.Settings.Similarity == store.ByCosine {
+		if edits, err = u.weigh(ctx, edits); err != nil {
+			return err
+		}
+	}
+	forks, err := u.findForks(ctx, edits)
 	if err != nil {
 		return err
 	}
@@ -121,71 +150,4 @@ func (u *update) recluster(ctx context.Context, b *batch) error {
 		return err
 	}
 	return u.adjustClusters(ctx, effects)
-}
-
-// workers is one more than the threads in a repair, where one is usually waiting for a read.
-func (u *update) workers() int {
-	if u.rebuild {
-		return u.Threads
-	}
-	return u.Threads + 1
-}
-
-// split cuts the ids into ranges that each stand for a few megabytes of work.
-func (u *update) split(bytes int64) []spill.Range {
-	return spill.Split(1 + bytes/min(u.Memory/64/int64(u.workers()), 4<<20))
-}
-
-// plan splits a stage that has records to handle, and would read about storedBytes if it touched
-// every vertex. In a repair, each record makes it read about perRecord bytes.
-func (u *update) plan(records, recordBytes, perRecord, storedBytes int64) []spill.Range {
-	if !u.rebuild {
-		storedBytes = min(storedBytes, records*perRecord)
-	}
-	return u.split(max(recordBytes, storedBytes))
-}
-
-// scope is what a stage reads of a range: all of it in a rebuild, else the vertices with records.
-func (u *update) scope(r spill.Range, touched []rrw.ID) store.Scope {
-	if u.rebuild {
-		return store.Between(r.Bounds())
-	}
-	return store.Only(touched)
-}
-
-// each runs work on every range, in parallel. A stage with a name reports progress.
-func (u *update) each(ctx context.Context, stage string, ranges []spill.Range, work func(context.Context, spill.Range) error) error {
-	if len(ranges) == 1 {
-		return work(ctx, ranges[0])
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	var taken atomic.Int64
-	var done int64
-	for range u.workers() {
-		group.Go(func() error {
-			for i := taken.Add(1); i <= int64(len(ranges)) && ctx.Err() == nil; i = taken.Add(1) {
-				if err := work(ctx, ranges[i-1]); err != nil {
-					return err
-				}
-				u.locked(func() {
-					done++
-					u.report(stage, done, int64(len(ranges)))
-				})
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
-}
-
-func (u *update) report(stage string, done, total int64) {
-	if u.Progress != nil && stage != "" {
-		u.Progress(stage, done, total)
-	}
-}
-
-func (u *update) locked(change func()) {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	change()
 }

@@ -5,20 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
+	"time"
 
 	"github.com/rrwd/rrwd/rrw"
 	"github.com/rrwd/rrwd/store"
 )
 
-// An Import is edges that an update applies after the queue, without queueing them.
+// An Import is valid edges, or else items of baskets, that an update applies after the queue,
+// without queueing them.
 type Import struct {
-	Edges iter.Seq2[store.Edge, error] // valid ones
-	// Combine joins the weight of a repeat to the total of the rows before it.
+	Edges iter.Seq2[store.Edge, error]
+	Items iter.Seq2[Item, error]
+	// Combine joins the weight of a repeated edge to the total of the rows before it.
 	Combine func(total, weight float64) float64
 	Add     bool // the total is added to the stored weight, and does not replace it
 	Replace bool // the stored graph and the queue are dropped first
+}
+
+// An Item is a row of an import of baskets.
+type Item struct {
+	Basket, Item string
+	At           time.Time
 }
 
 // ErrCollision means that two keys of an import cannot be told apart.
@@ -26,59 +34,86 @@ var ErrCollision = errors.New("two keys have the same hash")
 
 func (u *update) replacing() bool { return u.file != nil && u.file.Replace }
 
-// readImport adds the import to the batch. One goroutine reads rows while another looks up keys.
+// readImport adds the import to the batch.
 func (u *update) readImport(ctx context.Context, b *batch) error {
-	const blockRows, blocks = 4096, 4
-	filled, empty := make(chan []store.Edge, blocks), make(chan []store.Edge, blocks)
-	for range blocks {
-		empty <- nil
+	feed, read := store.ByEdges, u.readEdges
+	if u.file.Items != nil {
+		feed, read = store.ByBaskets, u.readItems
 	}
-	keys, edges, counts := u.newKeyLog(), b.rows.writer(), &u.result.Imported
-
-	var lookups errgroup.Group
-	lookups.Go(func() error {
-		for block := range filled {
-			keys.addEnds(block, func(source, target rrw.ID, weight float64) {
-				if source != target {
-					edges.source.Add(source, rrw.Neighbour{ID: target, Weight: weight})
-					edges.target.Add(target, rrw.Neighbour{ID: source, Weight: weight})
-				}
-			})
-			empty <- block[:0]
-		}
-		edges.release()
-		return b.seal()
-	})
-	read := func() error {
-		defer close(filled)
-		block := <-empty
-		for edge, err := range u.file.Edges {
-			if err != nil {
-				return err
-			}
-			if counts.Rows++; counts.Rows%progressRows == 0 {
-				u.report("reading edges", counts.Rows, 0)
-			}
-			if edge.Source == edge.Target {
-				counts.SelfLoops++
-			}
-			if block = append(block, edge); len(block) == blockRows {
-				filled <- block
-				if block = <-empty; ctx.Err() != nil {
-					return ctx.Err()
-				}
-			}
-		}
-		filled <- block
-		return nil
-	}
-	if err := errors.Join(read(), lookups.Wait()); err != nil {
+	if err := b.feed.Accept(feed); err != nil {
 		return err
 	}
-
-	collisions, err := u.storeVertices(ctx, keys, u.file.Replace)
+	keys := u.newKeyLog()
+	if err := errors.Join(read(ctx, b, keys), b.seal()); err != nil {
+		return err
+	}
+	if u.result.Imported.Rows > 0 || u.replacing() {
+		b.feed = feed
+	}
+	collisions, err := u.storeVertices(ctx, keys, u.replacing())
 	if err == nil && len(collisions) > 0 {
 		return fmt.Errorf("%w, so rename one: %q and %q", ErrCollision, collisions[0].owner, collisions[0].newcomer)
 	}
 	return err
+}
+
+func (u *update) readEdges(ctx context.Context, b *batch, keys *keyLog) error {
+	if b.edges.combine = u.file.Combine; u.file.Add {
+		b.edges.apply = rrw.Increment
+	}
+	rows := rowWriter{b.edges.rows.writer()}
+	defer rows.release()
+	return inBlocks(ctx, u, "reading edges", u.file.Edges, func(block []store.Edge) {
+		keys.addEnds(block, func(source, target rrw.ID, weight float64) {
+			if rows.add(source, target, weight); source == target {
+				u.result.Imported.SelfLoops++
+			}
+		})
+	})
+}
+
+func (u *update) readItems(ctx context.Context, b *batch, keys *keyLog) error {
+	baskets := u.newBasketWriter(b)
+	defer baskets.Release()
+	return inBlocks(ctx, u, "reading baskets", u.file.Items, func(block []Item) {
+		for _, item := range block {
+			baskets.add(item.Basket, keys.add(item.Item), item.At, 1, imported)
+		}
+	})
+}
+
+// inBlocks reads rows in this goroutine, while another one uses them.
+func inBlocks[T any](ctx context.Context, u *update, stage string, rows iter.Seq2[T, error], use func([]T)) error {
+	const blockRows, blocks = 4096, 4
+	filled, empty := make(chan []T, blocks), make(chan []T, blocks)
+	for range blocks {
+		empty <- nil
+	}
+	var user sync.WaitGroup
+	user.Go(func() {
+		for block := range filled {
+			use(block)
+			empty <- block[:0]
+		}
+	})
+	defer user.Wait()
+	defer close(filled)
+
+	block, count := <-empty, &u.result.Imported.Rows
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		if *count++; *count%progressRows == 0 {
+			u.report(stage, *count, 0)
+		}
+		if block = append(block, row); len(block) == blockRows {
+			filled <- block
+			if block = <-empty; ctx.Err() != nil {
+				return ctx.Err()
+			}
+		}
+	}
+	filled <- block
+	return nil
 }

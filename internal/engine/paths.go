@@ -27,7 +27,7 @@ func (u *update) splice(ctx context.Context, footprints *spill.Shuffle[footprint
 	ranges := u.plan(footprints.Len(), footprints.Bytes(), walkRowBytes, u.walkBytes())
 	err := u.each(ctx, "storing walks", ranges, func(ctx context.Context, r spill.Range) error {
 		return footprints.Drain(r, func(footprints []radix.Record[footprint]) error {
-			sheet, err := u.tx.LoadWalks(ctx, u.scope(r, radix.Keys(footprints)))
+			sheet, err := u.tx.LoadWalks(ctx, scope(u.rebuild, r, radix.Keys(footprints)))
 			if err != nil {
 				return err
 			}

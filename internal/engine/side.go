@@ -12,15 +12,16 @@ import (
 // A side is the outgoing, or the incoming, edges of a range of vertices while changes are applied.
 type side struct {
 	*update
+	pass    *edgePass
 	table   store.Table
 	sheet   *store.EdgeSheet
-	copy    *store.EdgeCopy
 	changes []radix.Record[edgeChange]    // those not yet applied, by vertex
 	rows    []radix.Record[rrw.Neighbour] // likewise
 
-	growth int64 // a rebuild counts from nothing
-	counts store.ImportCounts
-	totals edgeTotals
+	growth   int64 // a rebuild counts from nothing
+	counts   store.ImportCounts
+	totals   edgeTotals
+	activity store.ActivityLog
 
 	changeSorter radix.Sorter[edgeChange]
 	edgeSorter   radix.Sorter[rrw.Neighbour]
@@ -40,7 +41,7 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 		return edit{}, err
 	}
 	ring := before.Ring
-	if s.replacing() {
+	if s.pass.fromScratch {
 		ring = rrw.NewRing(s.seed, vertex, nil)
 	} else if s.rebuild {
 		ring = rrw.NewRing(s.seed, vertex, ring.Edges).Sorted(&s.edgeSorter)
@@ -49,6 +50,7 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 	changes := takeOwn(&s.changes, vertex, &s.changeSorter, func(c *edgeChange) uint64 { return ring.Place(c.neighbour) })
 	rows := takeOwn(&s.rows, vertex, &s.edgeSorter, func(r *rrw.Neighbour) uint64 { return ring.Place(r.ID) })
 	s.reweightings = s.reweightings[:0]
+	gains := 0
 	for len(changes) > 0 || len(rows) > 0 {
 		var edge rrw.Reweighting
 		var place uint64
@@ -62,12 +64,16 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 		if edge.New != edge.Old {
 			s.reweightings = append(s.reweightings, edge)
 		}
+		if edge.New > edge.Old {
+			gains++
+		}
 	}
+	s.activity.Add(vertex, gains)
 
 	after := before
 	if s.rebuild || len(s.reweightings) > 0 {
 		after = rrw.Index(ring.With(s.reweightings), before.Tiers)
-		s.sheet.Put(after, s.copy)
+		s.sheet.Put(after)
 	}
 	if s.growth += int64(len(after.Edges)); !s.rebuild {
 		s.growth -= int64(len(before.Edges))
@@ -102,14 +108,14 @@ func foldChanges(weight float64, changes []radix.Record[edgeChange]) float64 {
 	return weight
 }
 
-// foldRows combines the imported rows of one edge, and applies the total to its weight.
+// foldRows combines the rows of one edge, and applies the total to its weight.
 func (s *side) foldRows(vertex rrw.ID, weight float64, rows []radix.Record[rrw.Neighbour]) float64 {
 	if len(rows) == 0 {
 		return weight
 	}
 	total := rows[0].Value.Weight
 	for _, repeat := range rows[1:] {
-		total = s.file.Combine(total, repeat.Value.Weight)
+		total = s.pass.combine(total, repeat.Value.Weight)
 	}
 	// The first of an edge's two ends counts it.
 	var counted int64
@@ -122,8 +128,5 @@ func (s *side) foldRows(vertex rrw.ID, weight float64, rows []radix.Record[rrw.N
 	} else {
 		s.counts.Weightless += counted
 	}
-	if s.file.Add {
-		return rrw.Increment(weight, total)
-	}
-	return total
+	return s.pass.apply(weight, total)
 }

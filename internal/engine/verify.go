@@ -11,7 +11,7 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// Verify rebuilds from the stored graph in a transaction that only counts what would be written.
+// Verify recounts the baskets and rebuilds from the stored graph, in a transaction that only counts what would be written.
 // It returns the number of walks, and what is wrong with the stored graph itself.
 func Verify(ctx context.Context, tx *store.Tx, resources Resources) (walks int64, problems []string, err error) {
 	if tx.Built != nil {
@@ -19,9 +19,15 @@ func Verify(ctx context.Context, tx *store.Tx, resources Resources) (walks int64
 	}
 	u := newUpdate(tx, resources)
 	defer u.space.Close()
-	u.rebuild, u.verifying = true, true
+	u.rebuild, u.recount, u.verifying = true, true, true
 	recorded := tx.State
-	if err := u.recluster(ctx, u.newBatch()); err != nil {
+	b := u.newBatch()
+	if b.feed == store.ByBaskets {
+		if err := u.countBaskets(ctx, b); err != nil {
+			return 0, nil, err
+		}
+	}
+	if err := u.recluster(ctx, b.edges); err != nil {
 		return 0, nil, err
 	}
 	keys, err := u.checkKeys(ctx)
@@ -32,9 +38,9 @@ func Verify(ctx context.Context, tx *store.Tx, resources Resources) (walks int64
 	if u.totals.forward != u.totals.backward {
 		problems = append(problems, "the two ends of some edge disagree about it")
 	}
-	if tx.Edges != recorded.Edges || keys.count != tx.Vertices {
-		problems = append(problems, fmt.Sprintf("the status says %d vertices and %d edges, but %d and %d are stored",
-			tx.Vertices, recorded.Edges, keys.count, tx.Edges))
+	if tx.Edges != recorded.Edges || keys.count != recorded.Vertices || tx.Baskets != recorded.Baskets {
+		problems = append(problems, fmt.Sprintf("the status says %d vertices, %d edges and %d baskets, but there are %d, %d and %d",
+			recorded.Vertices, recorded.Edges, recorded.Baskets, keys.count, tx.Edges, tx.Baskets))
 	}
 	if keys.wrong > 0 {
 		problems = append(problems, fmt.Sprintf("%d vertices have a wrong key, or edges but no key", keys.wrong))

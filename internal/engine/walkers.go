@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 
 	"github.com/rrwd/rrwd/internal/radix"
@@ -50,7 +49,6 @@ type frontier struct {
 
 	// A rebuild walks over copies of the edges, one for each range.
 	ranges []spill.Range
-	mu     sync.Mutex
 	copies map[spill.Range]*store.EdgeCopy
 }
 
@@ -61,16 +59,6 @@ func (u *update) newFrontier() *frontier {
 		index:      firstStep,
 		copies:     make(map[spill.Range]*store.EdgeCopy),
 	}
-}
-
-func (f *frontier) keepCopy(space *spill.Space, r spill.Range, edges *store.EdgeCopy) error {
-	if err := edges.Seal(space); err != nil {
-		return err
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.copies[r] = edges
-	return nil
 }
 
 // A legWriter adds steps to a frontier, for one goroutine.
@@ -96,14 +84,6 @@ func (w legWriter) step(start rrw.ID, l leg, next rrw.Neighbour) {
 	if next.Weight > 0 {
 		w.mark(start, l, w.frontier.index, next.ID)
 		w.walkers.Add(next.ID, walker{start, next.Weight, l})
-	}
-}
-
-// startAll takes the first step of every walk from a vertex.
-func (w legWriter) startAll(n *rrw.Neighbourhood, walks int) {
-	for number := range uint16(walks) {
-		next, _, _ := n.Step(rrw.Walk{Start: n.Vertex, Number: number}, 0)
-		w.step(n.Vertex, leg{number: number}, next)
 	}
 }
 

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/graphfile"
+)
+
+func (i *importer) printSummary(schema string, before rrwd.Status, file graphfile.Summary, report rrwd.ImportReport) error {
+	lines := []string{describeRows(file, report) + describeColumns(file)}
+	if read := report.Read; read.Sampled > 0 {
+		lines = append(lines, fmt.Sprintf("%s had over %d items (the setting max_basket); a fixed sample of that many counts.",
+			count(read.Sampled, "basket"), report.Settings.MaxBasket))
+	}
+	if read := report.Read; read.Expired > 0 {
+		lines = append(lines, fmt.Sprintf("%s were older than max_age, and are left out.", count(read.Expired, "basket")))
+	}
+	if report.Settings.Clock != before.Settings.Clock && !i.load.KeepClock {
+		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
+	}
+
+	size := count(report.Vertices, "vertex") + " and " + count(report.Edges, "edge")
+	held := count(before.Edges, "edge")
+	if before.Baskets > 0 {
+		held = count(before.Baskets, "basket")
+	}
+	switch {
+	case i.load.Queue:
+		lines = append(lines, "Queued them for the next 'rrwd update'.")
+	case before.Vertices > 0 && !i.load.Replace:
+		lines = append(lines, fmt.Sprintf("Added them to the %s that were there (--replace swaps those out).", held))
+		fallthrough
+	default:
+		lines = append(lines, fmt.Sprintf("Graph %s has %s; %s.", printable(schema), size, walksDone(report.Report)))
+	}
+	defer i.advise(report.Report)
+	if file.Direction == graphfile.Directed && !report.Settings.Directed {
+		defer i.note("The file calls its edges directed, but this graph is not; --set directed=true --replace keeps their direction.")
+	}
+	return i.summarize(struct {
+		File graphfile.Summary `json:"file"`
+		rrwd.ImportReport
+	}{file, report}, lines...)
+}
+
+// describeRows accounts for every row of the file.
+func describeRows(file graphfile.Summary, report rrwd.ImportReport) string {
+	read, empty := report.Read, part{int64(file.Empty), "empty row"}
+	rows, repeats := count(file.Rows+file.Empty, "row"), part{read.Repeats, "repeat"}
+	if read.Items+read.Baskets > 0 {
+		if read.Baskets > 0 {
+			rows += " with " + count(read.Baskets, "basket")
+		}
+		return fmt.Sprintf("Read %s: %s.", rows, tally(part{read.Items, "item"}, repeats, empty))
+	}
+	return fmt.Sprintf("Read %s: %s.", count(read.Rows+empty.n, "row"), tally(
+		part{read.Edges, "edge"},
+		repeats,
+		part{read.SelfLoops - int64(file.Vertices), "self-loop"},
+		part{int64(file.Vertices), "lone vertex"},
+		part{read.Weightless, "zero weight"},
+		empty,
+	))
+}
+
+type part struct {
+	n     int64
+	thing string
+}
+
+// tally lists the first part, and the others unless they are 0.
+func tally(parts ...part) string {
+	var counts []string
+	for i, p := range parts {
+		if i == 0 || p.n > 0 {
+			counts = append(counts, count(p.n, p.thing))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
+// describeColumns names the choices of columns that are not obvious, so that a wrong one shows.
+func describeColumns(file graphfile.Summary) string {
+	var choices []string
+	for _, column := range file.Columns {
+		if column.Name == "" {
+			choices = append(choices, fmt.Sprintf("%s is column %d", column.Role, column.Number))
+		} else if !strings.EqualFold(column.Name, column.Role) {
+			choices = append(choices, fmt.Sprintf("%s is %q", column.Role, column.Name))
+		}
+	}
+	if file.Unweighted > 0 {
+		choices = append(choices, count(file.Unweighted, "row")+" without a weight taken as 1")
+	}
+	if len(file.Unused) > 0 {
+		choices = append(choices, "not read: "+printable(strings.Join(file.Unused, ", ")))
+	}
+	if file.Skipped > 0 && (!file.Header || file.Skipped > 1) {
+		choices = append(choices, count(file.Skipped, "line")+" of headings or comments skipped")
+	}
+	if len(choices) == 0 {
+		return ""
+	}
+	return "\n  (" + strings.Join(choices, "; ") + ")"
+}

@@ -1,0 +1,62 @@
+-- The log of updates, and the feed of what they did to clusters.
+
+CREATE TABLE update_log (
+    id      bigint PRIMARY KEY,
+    at      timestamptz NOT NULL,
+    rebuild boolean NOT NULL,
+    changes bigint NOT NULL,
+    walks   bigint NOT NULL
+);
+CREATE INDEX update_log_at ON update_log (at);
+
+CREATE TABLE packed_changes (
+    vertex    bigint,
+    update_id bigint,
+    data      bytea NOT NULL,
+    PRIMARY KEY (vertex, update_id)
+);
+CREATE INDEX packed_changes_update ON packed_changes (update_id);
+
+-- What some vertices gained in an update: baskets, or else edges that became heavier.
+CREATE TABLE packed_activity (
+    vertex    bigint, -- the first of them
+    update_id bigint,
+    data      bytea NOT NULL,
+    PRIMARY KEY (vertex, update_id)
+);
+CREATE INDEX packed_activity_update ON packed_activity (update_id);
+
+ALTER TABLE packed_changes ALTER data SET STORAGE EXTERNAL, ALTER data SET STATISTICS 0;
+ALTER TABLE packed_activity ALTER data SET STORAGE EXTERNAL, ALTER data SET STATISTICS 0;
+
+CREATE FUNCTION unpack_changes(data bytea)
+RETURNS TABLE (member bigint, old_level integer, new_level integer, old_support integer, new_support integer)
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE ROWS 3 SET search_path FROM CURRENT AS $$
+BEGIN
+    FOR at IN 0 .. length(data) - 1 BY 18 LOOP
+        member := int8_at(data, at, 8);
+        old_level := nullif(get_byte(data, at + 8), 255);
+        old_support := nullif(uint_at(data, at + 9, 4), 0);
+        new_level := nullif(get_byte(data, at + 13), 255);
+        new_support := nullif(uint_at(data, at + 14, 4), 0);
+        RETURN NEXT;
+    END LOOP;
+END
+$$;
+
+CREATE VIEW updates AS
+SELECT id AS update_id, at, rebuild, changes, walks FROM update_log;
+COMMENT ON VIEW updates IS
+    'The updates that changed something, for the setting keep_changes. A rebuild has no rows in cluster_changes.';
+
+CREATE VIEW cluster_changes AS
+SELECT
+    packed.update_id, update_log.at, vertex.key AS vertex, member.key AS member,
+    change.old_level, change.new_level, change.old_support, change.new_support
+FROM packed_changes AS packed
+JOIN update_log ON update_log.id = packed.update_id
+JOIN vertex_keys AS vertex ON vertex.id = packed.vertex
+CROSS JOIN LATERAL unpack_changes(packed.data) AS change
+JOIN vertex_keys AS member ON member.id = change.member;
+COMMENT ON VIEW cluster_changes IS
+    'Each member that joined or left a cluster, or changed its level. NULL means not a member. Complete after status.changes_since.';

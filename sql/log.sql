@@ -1,0 +1,30 @@
+-- name: log_update
+WITH logged AS (INSERT INTO {schema}.update_log (id, at, rebuild, changes, walks) VALUES ($1, $2, $3, $4, $5))
+UPDATE {schema}.state SET update_id = $1, changes_since = CASE WHEN $3 THEN $1 ELSE changes_since END;
+
+-- name: insert_log
+INSERT INTO {schema}.{table} (vertex, update_id, data) SELECT unnest($1::bigint[]), $2::bigint, unnest($3::bytea[]);
+
+-- name: prune_log
+-- Only the front of the log goes, so what is left has no gaps even if the clock was set back.
+WITH pruned AS (
+    SELECT id FROM {schema}.update_log WHERE at < $1 ORDER BY at DESC, id DESC LIMIT 1
+), updates AS (
+    DELETE FROM {schema}.update_log WHERE id <= (SELECT id FROM pruned)
+), changes AS (
+    DELETE FROM {schema}.packed_changes WHERE update_id <= (SELECT id FROM pruned)
+), activity AS (
+    DELETE FROM {schema}.packed_activity WHERE update_id <= (SELECT id FROM pruned)
+), keys AS (
+    DELETE FROM {schema}.vertex_keys WHERE removed_in <= (SELECT id FROM pruned)
+)
+UPDATE {schema}.state SET changes_since = greatest(changes_since, pruned.id) FROM pruned;
+
+-- name: count_between
+SELECT
+    (SELECT count(*) FROM {schema}.packed_baskets
+        WHERE {schema}.int8_at(data, 0, 8) >= $1 AND {schema}.int8_at(data, 0, 8) < $2),
+    (SELECT count(*) FROM {schema}.update_log WHERE at >= $3 AND at < $4 AND NOT rebuild);
+
+-- name: baskets_before
+SELECT vertex FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) < $1;

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// State is what the schema holds, as of the start of a transaction. An update changes it as it goes.
+type State struct {
+	Settings    Settings
+	Built       *Settings // what the stored walks follow; nil before the first update
+	Vertices    int64
+	Edges       int64
+	Baskets     int64
+	FedBy       Feed
+	UpdateID    int64      // that this update gets, if it changes anything
+	NewestEvent *time.Time // nil if there has been none
+	WallTime    time.Time  // the server's
+}
+
+// NeedsBuild reports whether the stored walks and clusters do not follow the settings.
+func (s *State) NeedsBuild() bool { return s.Built == nil || s.Built.shape() != s.Settings.shape() }
+
+// Now returns the time by the schema's clock.
+func (s *State) Now() time.Time {
+	if s.Settings.Clock == EventClock && s.NewestEvent != nil {
+		return *s.NewestEvent
+	}
+	return s.WallTime
+}
+
+// Observe notes the time of an event that is being applied.
+func (s *State) Observe(at time.Time) {
+	if s.NewestEvent == nil || at.After(*s.NewestEvent) {
+		newest := at
+		s.NewestEvent = &newest
+	}
+}
+
+// Cutoff returns the time before which things are older than an age. If that is off, none are.
+func (s *State) Cutoff(age Duration) time.Time {
+	if age == 0 {
+		return time.Date(-4712, 1, 1, 0, 0, 0, 0, time.UTC) // about where PostgreSQL's times begin
+	}
+	return s.Now().Add(-time.Duration(age))
+}
+
+func (t *Tx) readState(ctx context.Context) error {
+	return t.tx.QueryRow(ctx, t.store.queries["state"]).Scan(
+		&t.Settings, &t.Built, &t.Vertices, &t.Edges, &t.Baskets, &t.FedBy, &t.UpdateID, &t.NewestEvent, &t.WallTime)
+}
+
+// A LogEntry is what the log of updates keeps of one.
+type LogEntry struct {
+	Rebuild        bool // it wrote no changes of clusters
+	Changes, Walks int64
+}
+
+// Finish stores the [State], logs the update unless entry is nil, and drops what the log keeps no
+// longer.
+func (t *Tx) Finish(entry *LogEntry) error {
+	var batch pgx.Batch
+	batch.Queue(t.store.queries["finish_update"], t.Settings, t.Vertices, t.Edges, t.Baskets, t.NewestEvent)
+	if entry != nil {
+		batch.Queue(t.store.queries["log_update"], t.UpdateID, t.Now(), entry.Rebuild, entry.Changes, entry.Walks)
+	}
+	batch.Queue(t.store.queries["prune_log"], t.Cutoff(t.Settings.KeepChanges))
+	return t.writeBatch(0, &batch)
+}
+
+// SaveSettings stores the settings in the [State].
+func (t *Tx) SaveSettings(ctx context.Context) error {
+	_, err := t.exec(ctx, "set_settings", t.Settings)
+	return err
+}
+
+// WouldDiscard counts the baskets and logged updates that the settings would drop and earlier
+// settings would have kept.
+func (t *Tx) WouldDiscard(ctx context.Context, earlier Settings) (baskets, updates int64, err error) {
+	was := t.State
+	was.Settings = earlier
+	err = t.tx.QueryRow(ctx, t.store.queries["count_between"],
+		was.Cutoff(earlier.MaxAge).UnixMicro(), t.Cutoff(t.Settings.MaxAge).UnixMicro(),
+		was.Cutoff(earlier.KeepChanges), t.Cutoff(t.Settings.KeepChanges)).Scan(&baskets, &updates)
+	return baskets, updates, err
+}
