@@ -19,7 +19,7 @@ type (
 	Status = store.Status
 )
 
-// DefaultLevel, as a level, stands for the setting min_level.
+// DefaultLevel is the level that stands for the setting min_level.
 const DefaultLevel = -1
 
 // SameCluster returns the cluster of a vertex at a level from 0 to 10: by level, then support,

@@ -51,7 +51,8 @@ func Splice(buffer Path, start ID, old Path, forks []Fork) Path {
 	if len(old) == 0 {
 		old = Path{start}
 	}
-	path := append(buffer[:0], old...)
+	path := buffer[:0]
+	path = append(path, old...)
 	for position := range old {
 		from, at := old.From(position), old[position]
 		if i := slices.IndexFunc(forks, func(f Fork) bool { return f.At == at && f.From == from }); i >= 0 {

@@ -243,6 +243,10 @@ func (s *listSheet[Entry, Edit]) parts(vertex rrw.ID) int {
 }
 
 func (s *listSheet[Entry, Edit]) addRow(vertex rrw.ID, part, parts int, entries []Entry) {
+	const block = 1 << 20
+	if len(s.packed) > block { // growing it would copy all the rows of a long list
+		s.packed = make([]byte, 0, block+block/8)
+	}
 	start := len(s.packed)
 	s.packed = s.pack(binary.BigEndian.AppendUint32(s.packed, uint32(parts)), entries)
 	s.rows = append(s.rows, row{vertex, int32(part), s.packed[start:]})

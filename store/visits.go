@@ -68,6 +68,7 @@ func unpackVisits(visits []rrw.Visit, data []byte) ([]rrw.Visit, bool) {
 }
 
 func applyVisitEdits(edited, visits []rrw.Visit, edits []radix.Record[VisitEdit]) []rrw.Visit {
+	edited = slices.Grow(edited, len(visits)+len(edits))
 	for place, group := range radix.Groups(edits) {
 		// From here, edited holds the visits at this place: one walk can come by several times.
 		here := len(edited)

@@ -26,6 +26,8 @@ type importer struct {
 	load     rrwd.ImportOptions
 	settings []string
 	show     bool
+
+	before rrwd.Status
 }
 
 func (a *app) importCommand() *cobra.Command {
@@ -83,9 +85,7 @@ type source struct {
 
 // kinds holds how to open a file, by the value of --as.
 var kinds = map[string]func(*importer, io.Reader) (source, error){
-	"edges": func(i *importer, input io.Reader) (source, error) {
-		return openSource(i, input, graphfile.Edges, (*rrwd.Client).Import)
-	},
+	"edges": openEdges,
 	"baskets": func(i *importer, input io.Reader) (source, error) {
 		return openSource(i, input, graphfile.Baskets, (*rrwd.Client).ImportBaskets)
 	},
@@ -129,7 +129,7 @@ func (i *importer) run(ctx context.Context, path string) (err error) {
 	if i.kind != "edges" && (i.load.Add || i.load.Repeats != rrwd.SumRepeats) {
 		return usagef("--add and --repeats are for edges only")
 	}
-	i.load.KeepClock = slices.ContainsFunc(i.settings, func(pair string) bool { return strings.HasPrefix(pair, "clock=") })
+	i.load.KeepClock = i.sets("clock")
 	if err := errors.Join(i.file.Validate(), i.load.Validate()); err != nil {
 		return usageError{err}
 	}
@@ -150,15 +150,14 @@ func (i *importer) run(ctx context.Context, path string) (err error) {
 		if err := c.CreateDatabaseTables(ctx); err != nil {
 			return err
 		}
-		before, err := c.Status(ctx)
-		if err != nil {
+		if i.before, err = c.Status(ctx); err != nil {
 			return err
 		}
 		report, err := file.load(ctx, c)
 		if err != nil {
 			return fmt.Errorf("%s was not imported: %w", path, err)
 		}
-		if err := i.printSummary(c.Schema(), before, file.summary(), report); err != nil {
+		if err := i.printSummary(c.Schema(), file.summary(), report); err != nil {
 			return err
 		}
 		if i.show && !i.json {
@@ -166,6 +165,10 @@ func (i *importer) run(ctx context.Context, path string) (err error) {
 		}
 		return nil
 	})
+}
+
+func (i *importer) sets(name string) bool {
+	return slices.ContainsFunc(i.settings, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 }
 
 // openInput opens a file whose reads end when ctx does, even if it is a silent pipe.

@@ -8,7 +8,8 @@ import (
 	"github.com/rrwd/rrwd/internal/graphfile"
 )
 
-func (i *importer) printSummary(schema string, before rrwd.Status, file graphfile.Summary, report rrwd.ImportReport) error {
+func (i *importer) printSummary(schema string, file graphfile.Summary, report rrwd.ImportReport) error {
+	before := i.before
 	lines := []string{describeRows(file, report) + describeColumns(file)}
 	if read := report.Read; read.Sampled > 0 {
 		lines = append(lines, fmt.Sprintf("%s had over %d items (the setting max_basket); a fixed sample of that many counts.",
@@ -19,6 +20,15 @@ func (i *importer) printSummary(schema string, before rrwd.Status, file graphfil
 	}
 	if report.Settings.Clock != before.Settings.Clock && !i.load.KeepClock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
+	}
+	switch directed := report.Settings.Directed; {
+	case file.Direction == "" || i.sets("directed") && directed == (file.Direction == graphfile.Directed):
+	case file.Direction != graphfile.Directed && directed:
+		lines = append(lines, "The file is undirected and the graph is not, so each edge was read both ways.")
+	case file.Direction == graphfile.Directed && !directed:
+		lines = append(lines, "The file is directed and the graph is not, so the two directions of an edge count as repeats.")
+	case directed && !before.Settings.Directed:
+		lines = append(lines, "The file is directed, so the graph now is too; --set directed=false ignores that.")
 	}
 
 	size := count(report.Vertices, "vertex") + " and " + count(report.Edges, "edge")
@@ -36,9 +46,6 @@ func (i *importer) printSummary(schema string, before rrwd.Status, file graphfil
 		lines = append(lines, fmt.Sprintf("Graph %s has %s; %s.", printable(schema), size, walksDone(report.Report)))
 	}
 	defer i.advise(report.Report)
-	if file.Direction == graphfile.Directed && !report.Settings.Directed {
-		defer i.note("The file calls its edges directed, but this graph is not; --set directed=true --replace keeps their direction.")
-	}
 	return i.summarize(struct {
 		File graphfile.Summary `json:"file"`
 		rrwd.ImportReport

@@ -36,32 +36,36 @@ func (s *subject) reads() error {
 	if err != nil {
 		return err
 	}
+	key := func(round int) string { return keys[round%len(keys)] }
 	calls := []struct {
 		work  string
-		call  func(key string) error
+		call  func(round int) error
 		times samples
 	}{
-		{work: "P: a SELECT by primary key", call: func(string) error {
-			pair := pairs[rand.IntN(len(pairs))]
+		{work: "P: a SELECT by primary key", call: func(round int) error {
+			pair := pairs[round%len(pairs)]
 			return s.query("SELECT weight FROM "+plain+" WHERE source = $1 AND target = $2", pair[0], pair[1])
 		}},
-		{work: "same_cluster in SQL", call: func(key string) error {
-			return s.query("SELECT * FROM "+s.schema+".same_cluster($1::text)", key)
+		{work: "same_cluster in SQL", call: func(round int) error {
+			return s.query("SELECT * FROM "+s.schema+".same_cluster($1::text)", key(round))
 		}},
-		{work: "one vertex of clusters in SQL", call: func(key string) error {
-			return s.query("SELECT * FROM "+s.schema+".clusters WHERE vertex = $1", key)
+		{work: "one vertex of clusters in SQL", call: func(round int) error {
+			return s.query("SELECT * FROM "+s.schema+".clusters WHERE vertex = $1", key(round))
 		}},
-		{work: "GetSameCluster in Go", call: func(key string) error {
-			_, err := s.client.GetSameCluster(s.ctx, key, 5)
+		{work: "GetSameCluster in Go", call: func(round int) error {
+			_, err := s.client.GetSameCluster(s.ctx, key(round), 5)
 			return err
 		}},
-		{work: "same_cluster at level 0, below min_level", call: func(key string) error {
-			return s.query("SELECT * FROM "+s.schema+".same_cluster($1::text, 0)", key)
+		{work: "same_cluster at level 0, below min_level", call: func(round int) error {
+			return s.query("SELECT * FROM "+s.schema+".same_cluster($1::text, 0)", key(round))
 		}},
 	}
-	for range readCalls {
+	for round := range 2 * readCalls {
 		for i := range calls {
-			if err := calls[i].times.time(func() error { return calls[i].call(keys[rand.IntN(len(keys))]) }); err != nil {
+			if round == readCalls { // the first pass brought every row into the cache
+				calls[i].times = nil
+			}
+			if err := calls[i].times.time(func() error { return calls[i].call(round % readCalls) }); err != nil {
 				return err
 			}
 		}

@@ -66,8 +66,8 @@ func NewCoView(items int, seed uint64) *CoView {
 	return g
 }
 
-func (g *CoView) basket(buffer []int32) []int32 {
-	basket := append(buffer[:0], g.all.draw(g.random))
+func (g *CoView) refill(basket []int32) []int32 {
+	basket = append(basket[:0], g.all.draw(g.random))
 	for len(basket) < maxBasketItems {
 		from := &g.all
 		if g.random.Float64() < onTopicChance {
@@ -88,7 +88,7 @@ func (g *CoView) pairs(n int) []uint64 {
 	pairs := make([]uint64, 0, n+maxBasketItems*maxBasketItems)
 	var basket []int32
 	for len(pairs) < n {
-		basket = g.basket(basket)
+		basket = g.refill(basket)
 		for i, a := range basket {
 			for _, b := range basket[:i] {
 				pairs = append(pairs, uint64(min(a, b))<<32|uint64(max(a, b)))

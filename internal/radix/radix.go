@@ -15,7 +15,8 @@ type Record[T any] struct {
 
 const (
 	insertionLimit = 24
-	maxDigitBits   = 11 // the counters and write heads of one pass stay in cache
+	maxSpare       = 1 << 20 // records; a rare larger sort does not leave its memory behind
+	maxDigitBits   = 11      // the counters and write heads of one pass stay in cache
 )
 
 // A Sorter keeps its working memory from one sort to the next. The zero value is ready.
@@ -72,6 +73,10 @@ func (s *Sorter[T]) distribute(records []Record[T]) {
 		digit := s.spare[i].Key >> shift & mask
 		records[next[digit]] = s.spare[i]
 		next[digit]++
+	}
+
+	if len(s.spare) > maxSpare {
+		s.spare = nil
 	}
 
 	if largest <= insertionLimit {

@@ -14,6 +14,7 @@ import (
 type Shuffle[T any] struct {
 	space   *Space
 	readers sync.Pool
+	outsize sync.Mutex
 
 	mu      sync.Mutex
 	runs    []*run
@@ -130,18 +131,23 @@ type reader[T any] struct {
 
 // Read calls use with the sealed records of a range, which it may change but must not keep.
 func (s *Shuffle[T]) Read(r Range, use func([]radix.Record[T]) error) error {
-	reading, ok := s.readers.Get().(*reader[T])
-	if !ok {
-		reading = new(reader[T])
-	}
-	defer s.readers.Put(reading)
-
 	s.mu.Lock()
 	runs := s.runs
 	s.mu.Unlock()
 	total := 0
 	for _, run := range runs {
 		total += int(run.starts[r.end] - run.starts[r.first])
+	}
+	reading, ok := s.readers.Get().(*reader[T])
+	if !ok {
+		reading = new(reader[T])
+	}
+	// A key with a great many records makes its range outsize. Only one such is in memory at a time.
+	if total*recordSize[T]() > 8*s.space.runBytes && total > 4*int(s.len)*(r.end-r.first)/buckets {
+		s.outsize.Lock()
+		defer s.outsize.Unlock()
+	} else {
+		defer s.readers.Put(reading)
 	}
 	reading.records = resize(reading.records, total)
 	rest := reading.records

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/graphfile"
+)
+
+// openEdges honours what a file says of its direction. One that is directed makes a new graph
+// directed, and one that is not gives a directed graph each edge both ways.
+func openEdges(i *importer, input io.Reader) (source, error) {
+	var reader *graphfile.Reader[rrwd.Edge]
+	open := func(input io.Reader, options graphfile.Options) (_ *graphfile.Reader[rrwd.Edge], err error) {
+		reader, err = graphfile.Edges(input, options)
+		return reader, err
+	}
+	return openSource(i, input, open, func(c *rrwd.Client, ctx context.Context, edges iter.Seq2[rrwd.Edge, error], options rrwd.ImportOptions,
+	) (rrwd.ImportReport, error) {
+		// The direction is known once the first row is read.
+		next, stop := iter.Pull2(edges)
+		defer stop()
+		edge, err, more := next()
+		declared, directed, change := reader.Summary().Direction, false, options.Settings
+		options.Settings = func(s *rrwd.Settings) error {
+			if declared == graphfile.Directed && (i.before.Edges+i.before.Queued == 0 || options.Replace) {
+				s.Directed = true
+			}
+			err := change(s)
+			directed = s.Directed
+			return err
+		}
+		return c.Import(ctx, func(yield func(rrwd.Edge, error) bool) {
+			mirror := directed && (declared == graphfile.Undirected || declared == graphfile.Symmetric)
+			for ; more && yield(edge, err); edge, err, more = next() {
+				if mirror && edge.Source != edge.Target && !yield(rrwd.Edge{Source: edge.Target, Target: edge.Source, Weight: edge.Weight}, nil) {
+					return
+				}
+			}
+			if !more && directed && reader.Summary().Direction == graphfile.Mixed {
+				yield(edge, errors.New("it mixes directed and undirected edges; --set directed=false reads all as undirected"))
+			}
+		}, options)
+	})
+}
