@@ -114,6 +114,7 @@ func TestAnyHistoryOfBasketsEqualsARecount(t *testing.T) {
 					if options.Replace {
 						clear(model.baskets)
 						clear(model.pinned)
+						model.newest = time.Time{}
 					}
 					b.Weight = 1
 					h.anyClient().loadBaskets([]rrwd.Basket{b}, options)
@@ -194,6 +195,7 @@ func TestBasketsInSQL(t *testing.T) {
 		"1, ARRAY[1], weight => 'NaN'": "whole number",
 		"1, ARRAY[1], '9999-01-01'":    "more than a day ahead",
 		"1, ARRAY[1], '-infinity'":     "time_is_finite",
+		"1, ARRAY[1], '0044-03-15 BC'": "after_the_year_1",
 	} {
 		require.ErrorContains(t, g.try("SELECT rrwd.add_basket("+call+")"), problem)
 	}
@@ -249,6 +251,9 @@ func TestImportedHistoryKeepsItsOwnClock(t *testing.T) {
 	g.update()
 	g.requireModel(modelOf(defaults, parseEdges("a-b:1")))
 	require.ErrorIs(t, g.ChangeSettings(background, func(s *rrwd.Settings) error { return s.Set("clock", "wall") }), rrwd.ErrWouldDiscard)
+
+	g.loadBaskets([]rrwd.Basket{{ID: "older", Items: []string{"x", "y"}, At: someday.AddDate(-9, 0, 0)}}, rrwd.ImportOptions{Replace: true})
+	g.requireModel(modelOf(defaults, parseEdges("x-y:1")))
 }
 
 func TestVerifyRecountsBaskets(t *testing.T) {

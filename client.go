@@ -85,7 +85,8 @@ func Open(ctx context.Context, dsn string, options Options) (*Client, error) {
 	return c, nil
 }
 
-// New returns a client that uses the caller's pool. An update takes one of its connections.
+// New returns a client that uses the caller's pool. An update takes one of its connections, and a
+// large one up to half of them.
 func New(pool *pgxpool.Pool, options Options) (*Client, error) {
 	resources := engine.Resources{
 		Memory:  cmp.Or(options.Memory, DefaultMemory),
@@ -117,8 +118,8 @@ func (c *Client) Schema() string { return c.store.Schema() }
 // that commits.
 func (c *Client) WithTx(tx pgx.Tx) *Session { return &Session{c.store.In(tx)} }
 
-// CreateDatabaseTables creates the schema, or brings it up to date. It never drops anything, and
-// may be called at every start.
+// CreateDatabaseTables creates the schema, or brings it up to date. It never drops anything. Call
+// it as the schema's owner; on a schema that a later release has migrated it gives [ErrNewerSchema].
 func (c *Client) CreateDatabaseTables(ctx context.Context) error { return c.store.Migrate(ctx) }
 
 // ClearAllTables deletes the graph, its clusters and the queue. The settings stay.

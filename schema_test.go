@@ -15,6 +15,7 @@ import (
 
 	"github.com/rrwd/rrwd"
 	"github.com/rrwd/rrwd/internal/pgtest"
+	rrwdsql "github.com/rrwd/rrwd/sql"
 )
 
 // sqlBlocks returns the SQL examples of a page.
@@ -157,4 +158,58 @@ func TestBigintKeys(t *testing.T) {
 	assert.Equal(t, []string{`"default"`}, column[string](g, "SELECT DISTINCT pg_collation_for(member) FROM rrwd.same_cluster('1')"))
 	assert.Equal(t, 5, value[int](g, `SELECT count(*) FROM rrwd.same_cluster('1' COLLATE "POSIX", 0)`))
 	require.ErrorContains(t, g.try("SELECT * FROM rrwd.same_cluster(1, 11)"), "min_level must be 0 to 10")
+}
+
+func TestRenamedSchemaIsRefused(t *testing.T) {
+	t.Parallel()
+	g, name := newGraph(t), pgtest.Schema(t)
+	g.exec("ALTER SCHEMA " + g.Schema() + " RENAME TO " + name)
+	_, err := g.with(rrwd.Options{Schema: name}).Update(background)
+	require.ErrorContains(t, err, "rename it back")
+}
+
+func TestAnyModeAndDefaultsOfThePool(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []pgx.QueryExecMode{pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol, pgx.QueryExecModeCacheDescribe} {
+		config := sharedPool().Config()
+		config.ConnConfig.DefaultQueryExecMode = mode
+		config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+			_, err := conn.Exec(ctx, "SET default_transaction_isolation = serializable")
+			return err
+		}
+		pool, err := pgxpool.NewWithConfig(background, config)
+		require.NoError(t, err)
+		t.Cleanup(pool.Close)
+		c, err := rrwd.New(pool, rrwd.Options{Schema: pgtest.Schema(t)})
+		require.NoError(t, err)
+		require.NoError(t, c.CreateDatabaseTables(background))
+
+		g := graph{c, t}.configure(defaults)
+		g.loadBaskets([]rrwd.Basket{{ID: "1", Items: []string{"a", "b"}}}, rrwd.ImportOptions{})
+		require.NoError(t, c.AddBasket(background, rrwd.Basket{ID: "2", Items: []string{"b", "c"}, Weight: 2}))
+		require.NoError(t, c.RemoveBasket(background, "1"))
+		g.update()
+		g.requireModel(modelOf(defaults, parseEdges("b-c:2")))
+	}
+}
+
+// Statistics that call the tables empty must not make an update read them whole.
+func TestStaleStatisticsDoNoHarm(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	g.apply("a-b:1")
+	g.exec("ANALYZE rrwd.packed_edges")
+	queries := rrwdsql.Queries(g.Schema())
+	require.NoError(t, pgx.BeginFunc(background, sharedPool(), func(tx pgx.Tx) error {
+		_, err := tx.Exec(background, queries["tune"])
+		require.NoError(t, err)
+		for _, name := range []string{"rows_at", "delete_rows"} {
+			query := strings.NewReplacer("{table}", "packed_edges", "$1", "'{1,2}'", "$2", "'{0,0}'").Replace(queries[name])
+			var plan string
+			require.NoError(t, tx.QueryRow(background, "EXPLAIN (FORMAT yaml) "+query).Scan(&plan))
+			assert.Contains(t, plan, "Index Cond", name)
+			assert.NotContains(t, plan, "Join Filter", name)
+		}
+		return nil
+	}))
 }

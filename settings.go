@@ -65,10 +65,10 @@ func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*
 }
 
 // clockChooser returns a function that is given the time of each imported row. At the first, it
-// puts an empty schema on the events clock, so that a later update cannot expire the history that
+// puts an empty or replaced graph on the events clock, so that a later update cannot expire the history that
 // is being studied.
 func clockChooser(tx *store.Tx, options ImportOptions) func(at time.Time) {
-	undecided := !options.KeepClock && tx.Vertices == 0 && tx.NewestEvent == nil
+	undecided := !options.KeepClock && (options.Replace || tx.Vertices == 0 && tx.NewestEvent == nil)
 	return func(at time.Time) {
 		if undecided && !at.IsZero() {
 			tx.Settings.Clock, undecided = EventClock, false

@@ -75,8 +75,8 @@ func (b Basket) Validate() error {
 
 // validateTime refuses a time so far ahead that it would drag the schema's clock along.
 func validateTime(at time.Time) error {
-	if !at.IsZero() && (time.Until(at) > 24*time.Hour || at.Before(time.Time{})) {
-		return fmt.Errorf("%w: time %s is more than a day ahead, or before the year 1", ErrInvalid, at.Format(time.RFC3339))
+	if !at.IsZero() && (time.Until(at) > 24*time.Hour || at.UTC().Year() < 2) {
+		return fmt.Errorf("%w: time %s is more than a day ahead, or not after the year 1", ErrInvalid, at.Format(time.RFC3339))
 	}
 	return nil
 }

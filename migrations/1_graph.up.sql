@@ -2,6 +2,7 @@
 
 CREATE TABLE state (
     only_row       boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    schema_name    text NOT NULL DEFAULT current_schema(), -- functions know the schema by this name
     settings       jsonb NOT NULL,
     built          jsonb, -- the settings that the stored walks follow; NULL before the first update
     vertices       bigint NOT NULL DEFAULT 0,

@@ -51,7 +51,7 @@ CREATE TABLE delta (
     at        timestamptz, -- of an event; NULL is the schema's clock at the update
     items     text[],
     body      text,
-    CONSTRAINT time_is_finite CHECK (isfinite(at)),
+    CONSTRAINT time_is_finite_and_after_the_year_1 CHECK (at >= '0002-01-01 UTC' AND isfinite(at)),
     CONSTRAINT valid_change CHECK (check_change(op, source, target, weight, items, at - queued_at))
 -- The queue is mostly dead rows, whatever its size.
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);

@@ -1,4 +1,5 @@
--- These serve every packed table, which they call {table}.
+-- These serve every packed table, which they call {table}. None is a plain join: while the statistics
+-- say that the table is tiny, the planner would compare each of its rows with each wanted one.
 
 -- name: rows_of
 SELECT vertex, part, data FROM {schema}.{table} WHERE vertex = ANY ($1);
@@ -7,23 +8,18 @@ SELECT vertex, part, data FROM {schema}.{table} WHERE vertex = ANY ($1);
 SELECT vertex, part, data FROM {schema}.{table} WHERE vertex BETWEEN $1 AND $2;
 
 -- name: rows_at
-SELECT vertex, part, data
-FROM (SELECT unnest($1::bigint[]) AS vertex, unnest($2::integer[]) AS part) AS wanted
-JOIN {schema}.{table} USING (vertex, part);
+SELECT found.*
+FROM (SELECT unnest($1::bigint[]) AS vertex, unnest($2::integer[]) AS part) AS wanted,
+LATERAL (SELECT vertex, part, data FROM {schema}.{table} WHERE vertex = wanted.vertex AND part = wanted.part OFFSET 0) AS found;
 
--- name: insert_rows
+-- name: put_rows
 INSERT INTO {schema}.{table} (vertex, part, data)
-SELECT unnest($1::bigint[]), unnest($2::integer[]), unnest($3::bytea[]);
-
--- name: update_rows
-UPDATE {schema}.{table} AS stored SET data = changed.data
-FROM (SELECT unnest($1::bigint[]) AS vertex, unnest($2::integer[]) AS part, unnest($3::bytea[]) AS data) AS changed
-WHERE stored.vertex = changed.vertex AND stored.part = changed.part;
+SELECT unnest($1::bigint[]), unnest($2::integer[]), unnest($3::bytea[])
+ON CONFLICT (vertex, part) DO UPDATE SET data = excluded.data;
 
 -- name: delete_rows
-DELETE FROM {schema}.{table} AS stored
-USING (SELECT unnest($1::bigint[]) AS vertex, unnest($2::integer[]) AS part) AS gone
-WHERE stored.vertex = gone.vertex AND stored.part = gone.part;
+DELETE FROM {schema}.{table}
+WHERE vertex = ANY ($1) AND ((vertex, part) IN (SELECT unnest($1::bigint[]), unnest($2::integer[]))) IS TRUE;
 
 -- name: delete_all_rows
 DELETE FROM {schema}.{table};

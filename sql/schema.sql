@@ -1,7 +1,8 @@
 -- name: schema_exists
 SELECT
     EXISTS (SELECT FROM pg_catalog.pg_namespace WHERE nspname = $1),
-    EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = $1 AND tablename = 'rrwd_version');
+    EXISTS (SELECT FROM pg_catalog.pg_tables WHERE schemaname = $1 AND tablename = 'rrwd_version'),
+    current_setting('server_encoding');
 
 -- name: lock_migration
 SELECT pg_advisory_xact_lock(hashtextextended('rrwd migrate ' || $1, 0));
@@ -26,4 +27,4 @@ UPDATE {schema}.rrwd_version SET version = $1;
 SELECT schemaname::text FROM pg_catalog.pg_tables WHERE tablename = 'rrwd_version' ORDER BY 1;
 
 -- name: add_defaults
-UPDATE {schema}.state SET settings = $1::jsonb || settings, built = $1::jsonb || built;
+UPDATE {schema}.state SET settings = $1::text::jsonb || settings, built = $1::text::jsonb || built;

@@ -1,6 +1,7 @@
 -- name: tune
 -- Every query of an update is an index lookup, whatever stale statistics say. While rrwd computes,
--- the transaction is idle on purpose.
+-- the transaction is idle on purpose. A timeout would only let the queue grow until no update could
+-- take it.
 SET LOCAL enable_seqscan = off;
 SET LOCAL enable_bitmapscan = off;
 SET LOCAL enable_hashjoin = off;
@@ -9,6 +10,8 @@ SET LOCAL jit = off;
 SET LOCAL max_parallel_workers_per_gather = 0;
 SET LOCAL plan_cache_mode = force_generic_plan;
 SET LOCAL idle_in_transaction_session_timeout = 0;
+SET LOCAL statement_timeout = 0;
+SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('server_version_num')::integer >= 170000;
 -- This stops a query whose client was killed. Servers on some systems refuse the setting.
 SELECT set_config('client_connection_check_interval', '1s', true) WHERE version() LIKE '%linux%';
 
@@ -22,11 +25,11 @@ SELECT version FROM {schema}.rrwd_version FOR UPDATE NOWAIT;
 
 -- name: state
 SELECT settings, built, vertices, edges, baskets, coalesce((SELECT kind FROM {schema}.feed), ''),
-    update_id + 1, newest_event, clock_timestamp()
+    update_id + 1, newest_event, clock_timestamp(), schema_name
 FROM {schema}.state;
 
 -- name: set_settings
-UPDATE {schema}.state SET settings = $1;
+UPDATE {schema}.state SET settings = $1::text::jsonb;
 
 -- name: set_feed
 INSERT INTO {schema}.feed (kind, refuses) VALUES ($1, $2::text[]::{schema}.change[])
@@ -34,7 +37,13 @@ ON CONFLICT (only_row) DO UPDATE SET kind = excluded.kind, refuses = excluded.re
 
 -- name: finish_update
 UPDATE {schema}.state
-SET settings = $1, built = $1, vertices = $2, edges = $3, baskets = $4, newest_event = $5, last_update_at = clock_timestamp();
+SET settings = $1::text::jsonb, built = $1::text::jsonb,
+    vertices = $2, edges = $3, baskets = $4, newest_event = $5, last_update_at = clock_timestamp();
+
+-- name: lock_for_reading
+-- A reader that waited for a table could wait for a session that waits for the update: a deadlock
+-- that the server cannot see.
+LOCK {schema}.{table} IN ACCESS SHARE MODE NOWAIT;
 
 -- name: savepoint
 SAVEPOINT before_queue;

@@ -6,17 +6,19 @@ SELECT id, key, pinned, removed_in FROM {schema}.vertex_keys WHERE id BETWEEN $1
 
 -- name: insert_keys
 INSERT INTO {schema}.vertex_keys (id, key, pinned, added_in, removed_in)
-SELECT id, key, pinned, $5::bigint, CASE WHEN removed THEN $5 END
+SELECT id, key, pinned, $5::bigint, CASE WHEN removed THEN $5::bigint END
 FROM unnest($1::bigint[], $2::text[], $3::boolean[], $4::boolean[]) AS added (id, key, pinned, removed);
 
 -- name: update_keys
-UPDATE {schema}.vertex_keys AS stored SET
-    key = changed.key,
-    pinned = changed.pinned,
-    added_in = CASE WHEN stored.removed_in IS NULL THEN stored.added_in ELSE $5 END,
-    removed_in = CASE WHEN changed.removed THEN $5::bigint END
+-- Not UPDATE ... FROM, for the reason that packed.sql gives.
+INSERT INTO {schema}.vertex_keys AS stored (id, key, pinned, added_in, removed_in)
+SELECT id, key, pinned, $5::bigint, CASE WHEN removed THEN $5::bigint END
 FROM unnest($1::bigint[], $2::text[], $3::boolean[], $4::boolean[]) AS changed (id, key, pinned, removed)
-WHERE stored.id = changed.id;
+ON CONFLICT (id) DO UPDATE SET
+    key = excluded.key,
+    pinned = excluded.pinned,
+    added_in = CASE WHEN stored.removed_in IS NULL THEN stored.added_in ELSE excluded.added_in END,
+    removed_in = excluded.removed_in;
 
 -- name: count_keyless
 SELECT count(*) FROM (

@@ -37,7 +37,7 @@ func (s *Store) Migrate(ctx context.Context) error {
 		if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
 			return fmt.Errorf("migrate schema %q: %w", s.schema, err)
 		}
-		return driver.exec("add_defaults", DefaultSettings())
+		return driver.exec("add_defaults", DefaultSettings().json())
 	})
 }
 
@@ -78,7 +78,11 @@ func (d *migrationDriver) prepare() error {
 	}
 	// Not IF NOT EXISTS: that needs the right to create schemas, even if this one exists.
 	var hasSchema, hasVersion bool
-	err := d.tx.QueryRow(d.ctx, d.store.queries["schema_exists"], d.store.schema).Scan(&hasSchema, &hasVersion)
+	var encoding string
+	err := d.tx.QueryRow(d.ctx, d.store.queries["schema_exists"], d.store.schema).Scan(&hasSchema, &hasVersion, &encoding)
+	if err == nil && encoding != "UTF8" {
+		err = fmt.Errorf("keys are UTF-8, but the database's encoding is %s; use one created with ENCODING 'UTF8'", encoding)
+	}
 	if err == nil && !hasSchema {
 		err = d.exec("create_schema")
 	}

@@ -26,10 +26,13 @@ func (t *Tx) OpenReaders(n int) {
 	ctx, cancel := context.WithCancel(t.ctx)
 	r := &t.readers
 	r.idle, r.cancel = make(chan pgx.Tx, n), cancel
+	begin := "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;\n" + t.store.queries["tune"]
+	for _, table := range packedTables {
+		begin += "\n" + t.newSheet(table).query("lock_for_reading")
+	}
 	// Half of the pool stays with the application.
 	for range min(n, int(t.store.pool.Stat().MaxConns())/2-1) {
 		r.opening.Go(func() {
-			begin := "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;\n" + t.store.queries["tune"]
 			if tx, err := t.store.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin}); err == nil {
 				r.idle <- tx
 				r.open.Add(1)

@@ -212,12 +212,12 @@ func (s *sheet) Write() error {
 	if len(deletes.parts) > 0 {
 		batch.Queue(s.query("delete_rows"), deletes.vertices, deletes.parts)
 	}
-	if len(updates.parts) > 0 {
-		batch.Queue(s.query("update_rows"), updates.vertices, updates.parts, updates.data)
-	}
 	copying := len(inserts.parts) >= copyThreshold
-	if len(inserts.parts) > 0 && !copying {
-		batch.Queue(s.query("insert_rows"), inserts.vertices, inserts.parts, inserts.data)
+	for i := 0; i < len(inserts.parts) && !copying; i++ {
+		updates.add(row{rrw.ID(inserts.vertices[i]), inserts.parts[i], inserts.data[i]})
+	}
+	if len(updates.parts) > 0 {
+		batch.Queue(s.query("put_rows"), updates.vertices, updates.parts, updates.data)
 	}
 	return t.write(s.written.total+changed*rowOverhead, func(ctx context.Context) (err error) {
 		if batch.Len() > 0 {

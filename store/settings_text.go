@@ -1,6 +1,8 @@
 package store
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -43,6 +45,12 @@ func (s *Settings) Set(name, value string) error {
 	return fmt.Errorf("%w: there is no setting %q, only %s", ErrInvalid, name, strings.Join(names, ", "))
 }
 
+// json is text because a pool that does not describe its statements cannot encode a struct.
+func (s Settings) json() string {
+	text, _ := json.Marshal(s) // valid settings always encode
+	return string(text)
+}
+
 // parseSetting stores text in a field, and says what such text has to be.
 func parseSetting(field any, text string) (want string, err error) {
 	switch field := field.(type) {
@@ -69,8 +77,11 @@ func parseSetting(field any, text string) (want string, err error) {
 type Duration time.Duration
 
 func (d Duration) String() string {
+	const day = Duration(24 * time.Hour)
 	if d == 0 {
 		return "off"
+	} else if d%day == 0 {
+		return fmt.Sprintf("%dd", d/day) // and not in weeks
 	}
 	return str2duration.String(time.Duration(d))
 }
@@ -85,6 +96,8 @@ func (d *Duration) UnmarshalText(text []byte) error {
 		return nil
 	}
 	parsed, err := str2duration.ParseDuration(string(text))
-	*d = Duration(parsed)
+	if *d = Duration(parsed); err == nil && parsed == 0 {
+		return errors.New("a duration of 0 could mean either no time or no limit")
+	}
 	return err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -48,8 +49,13 @@ func (s *State) Cutoff(age Duration) time.Time {
 }
 
 func (t *Tx) readState(ctx context.Context) error {
-	return t.tx.QueryRow(ctx, t.store.queries["state"]).Scan(
-		&t.Settings, &t.Built, &t.Vertices, &t.Edges, &t.Baskets, &t.FedBy, &t.UpdateID, &t.NewestEvent, &t.WallTime)
+	var name string
+	err := t.tx.QueryRow(ctx, t.store.queries["state"]).Scan(
+		&t.Settings, &t.Built, &t.Vertices, &t.Edges, &t.Baskets, &t.FedBy, &t.UpdateID, &t.NewestEvent, &t.WallTime, &name)
+	if err == nil && name != t.store.schema {
+		return fmt.Errorf("schema %q was created as %q, and works only under that name: rename it back", t.store.schema, name)
+	}
+	return err
 }
 
 // A LogEntry is what the log of updates keeps of one.
@@ -62,7 +68,7 @@ type LogEntry struct {
 // longer.
 func (t *Tx) Finish(entry *LogEntry) error {
 	var batch pgx.Batch
-	batch.Queue(t.store.queries["finish_update"], t.Settings, t.Vertices, t.Edges, t.Baskets, t.NewestEvent)
+	batch.Queue(t.store.queries["finish_update"], t.Settings.json(), t.Vertices, t.Edges, t.Baskets, t.NewestEvent)
 	if entry != nil {
 		batch.Queue(t.store.queries["log_update"], t.UpdateID, t.Now(), entry.Rebuild, entry.Changes, entry.Walks)
 	}
@@ -72,7 +78,7 @@ func (t *Tx) Finish(entry *LogEntry) error {
 
 // SaveSettings stores the settings in the [State].
 func (t *Tx) SaveSettings(ctx context.Context) error {
-	_, err := t.exec(ctx, "set_settings", t.Settings)
+	_, err := t.exec(ctx, "set_settings", t.Settings.json())
 	return err
 }
 

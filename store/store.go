@@ -115,6 +115,7 @@ const (
 	invalidSchemaName = "3F000"
 	undefinedFunction = "42883"
 	undefinedTable    = "42P01"
+	failedTransaction = "25P02"
 	lockNotAvailable  = "55P03"
 )
 
@@ -129,7 +130,7 @@ func sqlState(err error) string {
 func (s *Store) explain(err error) error {
 	switch sqlState(err) {
 	case invalidSchemaName, undefinedFunction, undefinedTable:
-		return fmt.Errorf("schema %q: %w", s.schema, ErrNotMigrated)
+		return fmt.Errorf("schema %q: %w (%w)", s.schema, ErrNotMigrated, err)
 	case checkViolation:
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}

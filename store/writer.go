@@ -75,12 +75,14 @@ func (q *writeQueue) drain() {
 func (q *writeQueue) finish(cause error) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	// Once a write has failed, the server refuses every read: the write's error is the telling one.
-	q.err = cmp.Or(q.err, cause)
+	// Once a write has failed the server refuses every read, which tells nothing new.
+	if cause != nil && sqlState(cause) != failedTransaction {
+		q.err = cause
+	}
 	for len(q.pending) > 0 {
 		q.changed.Wait()
 	}
-	return q.err
+	return cmp.Or(q.err, cause)
 }
 
 // Flush waits until later reads will see all writes so far.

@@ -16,7 +16,7 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 			count(read.Sampled, "basket"), report.Settings.MaxBasket))
 	}
 	if read := report.Read; read.Expired > 0 {
-		lines = append(lines, fmt.Sprintf("%s were older than max_age, and are left out.", count(read.Expired, "basket")))
+		lines = append(lines, fmt.Sprintf("Left out %s older than max_age.", count(read.Expired, "basket")))
 	}
 	if report.Settings.Clock != before.Settings.Clock && !i.load.KeepClock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")

@@ -79,7 +79,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			if len(v.Differences) > 0 {
 				return errors.Join(a.summarize(v, v.Differences...),
-					errors.New("the tables differ from a rebuild; 'rrwd init' rebuilds them from the stored graph"))
+					errors.New("the tables differ from a rebuild; 'rrwd init' repairs walks and clusters, and 'rrwd import --replace' all else"))
 			}
 			return a.summarize(v, fmt.Sprintf("exact: %s, %s and %s equal a rebuild",
 				count(v.Vertices, "vertex"), count(v.Edges, "edge"), count(v.Walks, "walk")))

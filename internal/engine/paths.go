@@ -84,7 +84,7 @@ type splicer struct {
 	oldContext, newContext []rrw.Standing
 }
 
-// legs refootprints the forks of one walk, given its footprints in order.
+// legs returns the forks of one walk, given its footprints in order.
 func (s *splicer) legs(start rrw.ID, footprints []radix.Record[footprint]) []rrw.Fork {
 	s.forks, s.steps = s.forks[:0], slices.Grow(s.steps[:0], len(footprints))
 	for i := range footprints {

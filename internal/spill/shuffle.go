@@ -132,8 +132,11 @@ type reader[T any] struct {
 // Read calls use with the sealed records of a range, which it may change but must not keep.
 func (s *Shuffle[T]) Read(r Range, use func([]radix.Record[T]) error) error {
 	s.mu.Lock()
-	runs := s.runs
+	runs, usual, err := s.runs, int(s.len)*(r.end-r.first)/buckets, s.err
 	s.mu.Unlock()
+	if err != nil {
+		return err
+	}
 	total := 0
 	for _, run := range runs {
 		total += int(run.starts[r.end] - run.starts[r.first])
@@ -143,7 +146,7 @@ func (s *Shuffle[T]) Read(r Range, use func([]radix.Record[T]) error) error {
 		reading = new(reader[T])
 	}
 	// A key with a great many records makes its range outsize. Only one such is in memory at a time.
-	if total*recordSize[T]() > 8*s.space.runBytes && total > 4*int(s.len)*(r.end-r.first)/buckets {
+	if total*recordSize[T]() > 8*s.space.runBytes && total > 4*usual {
 		s.outsize.Lock()
 		defer s.outsize.Unlock()
 	} else {
