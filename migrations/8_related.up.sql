@@ -31,11 +31,12 @@ RETURN substr(
 -- The heaviest edges of a vertex; among equals, the first in ring order. It reads the tiers from the
 -- top down, and few rows at any degree: in a large tier, a fair share of the edges are at or above
 -- the next one's threshold, so if few are above it then many tie with it.
-CREATE FUNCTION heaviest_edges(id bigint, wanted bigint) RETURNS TABLE (neighbour bytea, weight bytea)
+CREATE FUNCTION heaviest_edges(id bigint, wanted integer) RETURNS TABLE (neighbour bytea, weight bytea)
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
 DECLARE
     top       CONSTANT bytea := (SELECT data FROM packed_walked WHERE vertex = id AND part = 0);
-    taken     bigint;
+    taken     integer;
+    more      integer;
     arcs      integer;
     threshold bytea;
 BEGIN
@@ -45,27 +46,28 @@ BEGIN
     RETURN QUERY
     SELECT edge.neighbour, edge.weight FROM raw_edges(top) AS edge
     ORDER BY edge.weight DESC, edge.at LIMIT wanted;
+    GET DIAGNOSTICS taken = ROW_COUNT;
 
     FOR tier IN REVERSE get_byte(top, 1) - 1 .. 0 LOOP
         arcs := uint_at(top, 2 + 12 * tier, 4);
         threshold := rtrim(substr(top, 7 + 12 * tier, 8), '\x00');
-        FOR arc IN 0 .. arcs LOOP
-            GET DIAGNOSTICS taken = ROW_COUNT;
-            wanted := wanted - taken;
-            IF wanted = 0 THEN
-                RETURN;
-            END IF;
-            EXIT WHEN arc = arcs;
+        FOR arc IN 0 .. arcs - 1 LOOP
+            EXIT WHEN taken = wanted;
             RETURN QUERY
             SELECT edge.neighbour, edge.weight FROM packed_walked AS packed, raw_edges(packed.data) AS edge
             WHERE packed.vertex = id AND packed.part = arc_part(tier, arc) AND edge.weight = threshold
-            ORDER BY edge.at LIMIT wanted;
+            ORDER BY edge.at LIMIT wanted - taken;
+            GET DIAGNOSTICS more = ROW_COUNT;
+            taken := taken + more;
         END LOOP;
+        EXIT WHEN taken = wanted;
         RETURN QUERY
         SELECT edge.neighbour, edge.weight FROM packed_walked AS packed, raw_edges(packed.data) AS edge
         WHERE packed.vertex = id AND packed.part = ANY (ARRAY(SELECT arc_part(tier, generate_series(0, arcs - 1))))
             AND edge.weight < threshold
-        ORDER BY edge.weight DESC, abs(packed.part), edge.at LIMIT wanted;
+        ORDER BY edge.weight DESC, abs(packed.part), edge.at LIMIT wanted - taken;
+        GET DIAGNOSTICS more = ROW_COUNT;
+        taken := taken + more;
     END LOOP;
 END
 $$;
