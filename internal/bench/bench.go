@@ -50,18 +50,26 @@ type run struct {
 
 // Run measures everything, and removes its schemas and files afterwards.
 func Run(ctx context.Context, config Config) (rows []Row, err error) {
+	err = inScratch(ctx, config, func(r *run) error {
+		defer func() { rows = r.rows }()
+		return r.measure(ctx)
+	})
+	return rows, err
+}
+
+func inScratch(ctx context.Context, config Config, work func(*run) error) (err error) {
 	r := &run{Config: config, prefix: "rrwd_bench_" + strings.ToLower(rand.Text()[:8])}
 	if r.dir, err = os.MkdirTemp("", "rrwd-bench-"); err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(r.dir)
 	poolConfig, err := pgxpool.ParseConfig(config.DSN)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	poolConfig.MaxConns = queueClients
 	if r.pool, err = pgxpool.NewWithConfig(ctx, poolConfig); err != nil {
-		return nil, err
+		return err
 	}
 	defer r.pool.Close()
 	defer func() {
@@ -69,8 +77,7 @@ func Run(ctx context.Context, config Config) (rows []Row, err error) {
 			err = errors.Join(err, r.drop(context.WithoutCancel(ctx), schema))
 		}
 	}()
-	err = r.measure(ctx)
-	return r.rows, err
+	return work(r)
 }
 
 func (r *run) measure(ctx context.Context) error {

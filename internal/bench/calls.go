@@ -59,6 +59,7 @@ func (s *subject) reads() error {
 		{work: "same_cluster at level 0, below min_level", call: func(round int) error {
 			return s.query("SELECT * FROM "+s.schema+".same_cluster($1::text, 0)", key(round))
 		}},
+		{work: "related in SQL", call: func(round int) error { return s.related(key(round)) }},
 	}
 	for round := range 2 * readCalls {
 		for i := range calls {
@@ -75,7 +76,7 @@ func (s *subject) reads() error {
 		median := s.record(c.work+", median", Row{Value: c.times.quantile(0.5), Unit: "s"}, yardstick, "P")
 		yardstick = cmp.Or(yardstick, median)
 	}
-	return nil
+	return s.worstRelated(keys, yardstick)
 }
 
 // queueing compares update_edge with INSERTs into a table that has one index.
