@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -253,6 +254,9 @@ func TestRelatedInSQL(t *testing.T) {
 	for _, call := range []string{"related(1, -1)", "related('zzz', NULL)", "related_to_all(ARRAY[1], NULL)"} {
 		assert.ErrorContains(t, g.try("SELECT * FROM rrwd."+call), "n must be at least 0", call)
 	}
+
+	g.exec("CREATE TABLE rrwd.products AS SELECT 17::bigint AS id, 'tent' AS name")
+	g.exec(strings.ReplaceAll(sqlBlocks(t, "docs/related.md")[0], "products", "rrwd.products"))
 
 	role, reader := g.newRole("_reader")
 	g.exec("GRANT USAGE ON SCHEMA " + g.Schema() + " TO " + role + "; GRANT SELECT ON ALL TABLES IN SCHEMA " + g.Schema() + " TO " + role)

@@ -17,7 +17,7 @@ RETURN CASE tier WHEN 0 THEN 1 + arc ELSE -(tier << 24 | arc) END;
 CREATE FUNCTION raw_edges(data bytea) RETURNS TABLE (neighbour bytea, weight bytea, at integer)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT substr(data, at, 8), rtrim(substr(data, at + 8, get_byte(data, 0)), '\x00'), at
+    SELECT substr(data, at, 8), rtrim(substr(data, at + 8, get_byte(data, 0)), E'\\x00'), at
     FROM (SELECT generate_series(3 + 12 * get_byte(data, 1), length(data), 8 + get_byte(data, 0)) AS at) AS edge;
 END;
 
@@ -50,7 +50,7 @@ BEGIN
 
     FOR tier IN REVERSE get_byte(top, 1) - 1 .. 0 LOOP
         arcs := uint_at(top, 2 + 12 * tier, 4);
-        threshold := rtrim(substr(top, 7 + 12 * tier, 8), '\x00');
+        threshold := rtrim(substr(top, 7 + 12 * tier, 8), E'\\x00');
         FOR arc IN 0 .. arcs - 1 LOOP
             EXIT WHEN taken = wanted;
             RETURN QUERY

@@ -7,6 +7,7 @@ import (
 )
 
 const (
+	searchRounds  = 3
 	suspects      = 20
 	suspectRounds = 9
 )
@@ -16,7 +17,7 @@ func (s *subject) related(key string) error {
 }
 
 // worstRelated looks for the slowest vertex among some keys and as many of the most popular items.
-// One call can be slow by chance, so the slowest few are timed again.
+// A call can be slow by chance, so the slowest few are timed again.
 func (s *subject) worstRelated(keys []string, yardstick float64) error {
 	type timed struct {
 		key   string
@@ -26,7 +27,7 @@ func (s *subject) worstRelated(keys []string, yardstick float64) error {
 	for item, key := range keys {
 		calls = append(calls, timed{key: key}, timed{key: strconv.Itoa(item)})
 	}
-	for _, rounds := range []int{1, suspectRounds} {
+	for _, rounds := range []int{searchRounds, suspectRounds} {
 		for range rounds {
 			for i := range calls {
 				if err := calls[i].times.time(func() error { return s.related(calls[i].key) }); err != nil {
