@@ -80,7 +80,7 @@ UPDATE {schema}.state SET built = NULL, vertices = 0, edges = 0, baskets = 0, ne
 
 -- name: analyze
 ANALYZE (SKIP_LOCKED) {schema}.vertex_keys, {schema}.packed_edges, {schema}.packed_walks,
-    {schema}.packed_visits, {schema}.packed_members;
+    {schema}.packed_visits, {schema}.packed_members, {schema}.packed_similar;
 
 -- name: vacuum_queue
 -- Truncation would wait seconds for a pause in the writes; autovacuum does it later.
