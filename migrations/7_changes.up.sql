@@ -60,3 +60,30 @@ CROSS JOIN LATERAL unpack_changes(packed.data) AS change
 JOIN vertex_keys AS member ON member.id = change.member;
 COMMENT ON VIEW cluster_changes IS
     'Each member that joined or left a cluster, or changed its level. NULL means not a member. Complete after status.changes_since.';
+
+CREATE FUNCTION changes_after(after bigint, until bigint DEFAULT NULL) RETURNS SETOF cluster_changes
+LANGUAGE plpgsql STABLE PARALLEL SAFE
+SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    oldest bigint;
+    newest bigint;
+BEGIN
+    IF after IS NULL THEN
+        RAISE null_value_not_allowed USING MESSAGE = 'the cursor is NULL', HINT = 'Start from status.update_id.';
+    END IF;
+    SELECT changes_since, update_id INTO oldest, newest FROM state;
+    IF after NOT BETWEEN oldest AND newest THEN
+        RAISE SQLSTATE 'RRC01' USING
+            MESSAGE = format('cursor %s is %s; the feed runs from %s to %s', after, CASE
+                WHEN after > newest THEN 'ahead of this graph'
+                WHEN EXISTS (SELECT FROM update_log WHERE id = oldest AND rebuild) THEN 'older than a rebuild'
+                ELSE 'older than keep_changes, or than a clear'
+            END, oldest, newest),
+            HINT = 'Copy clusters again, with status.update_id from the same snapshot as the new cursor.';
+    END IF;
+    RETURN QUERY
+    SELECT * FROM cluster_changes WHERE update_id > after AND update_id <= least(until, newest) ORDER BY update_id;
+END
+$$;
+COMMENT ON FUNCTION changes_after(bigint, bigint) IS
+    'The rows of cluster_changes after one update_id and up to another, in order. Raises RRC01 if some are missing.';
