@@ -26,6 +26,7 @@ type importer struct {
 	load     rrwd.ImportOptions
 	settings []string
 	show     bool
+	replay   replay
 
 	before rrwd.Status
 }
@@ -52,10 +53,12 @@ its weight, so importing a file twice is harmless.`,
 	flags.BoolVar(&i.load.Add, "add", false, "add to the stored weights instead of setting them")
 	flags.StringVar((*string)(&i.load.Repeats), "repeats", "sum", "how repeats of an edge combine: sum, last or max")
 	flags.BoolVar(&i.load.Queue, "queue", false, "only queue the file, for a later update")
+	i.replay.addFlag(flags)
 	flags.BoolVar(&i.show, "show", false, "print some clusters afterwards")
 	addFileFlags(flags, &i.file)
 	command.MarkFlagsMutuallyExclusive("queue", "replace")
 	command.MarkFlagsMutuallyExclusive("queue", "show")
+	command.MarkFlagsMutuallyExclusive("queue", "replay")
 	return a.addYes(a.addNoWait(command))
 }
 
@@ -87,7 +90,7 @@ type source struct {
 var kinds = map[string]func(*importer, io.Reader) (source, error){
 	"edges": openEdges,
 	"baskets": func(i *importer, input io.Reader) (source, error) {
-		return openSource(i, input, graphfile.Baskets, (*rrwd.Client).ImportBaskets)
+		return openSource(i, input, graphfile.Baskets, i.replay.loadBaskets)
 	},
 }
 
@@ -130,7 +133,7 @@ func (i *importer) run(ctx context.Context, path string) (err error) {
 		return usagef("--add and --repeats are for edges only")
 	}
 	i.load.KeepClock = i.sets("clock")
-	if err := errors.Join(i.file.Validate(), i.load.Validate()); err != nil {
+	if err := errors.Join(i.replay.validate(i.kind), i.file.Validate(), i.load.Validate()); err != nil {
 		return usageError{err}
 	}
 	if i.load.Settings, err = parseSettings(i.settings); err != nil {

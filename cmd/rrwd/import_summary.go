@@ -45,11 +45,13 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	default:
 		lines = append(lines, fmt.Sprintf("Graph %s has %s; %s.", printable(schema), size, walksDone(report.Report)))
 	}
+	lines = append(lines, i.replay.describe()...)
 	defer i.advise(report.Report)
 	return i.summarize(struct {
 		File graphfile.Summary `json:"file"`
 		rrwd.ImportReport
-	}{file, report}, lines...)
+		Replay *rrwd.ReplaySteps `json:"replay,omitempty"`
+	}{file, report, i.replay.steps()}, lines...)
 }
 
 // describeRows accounts for every row of the file.

@@ -85,7 +85,10 @@ PostgreSQL of its own.`,
 		commands []*cobra.Command
 	}{
 		{"Load and update:", []*cobra.Command{a.importCommand(), a.updateCommand(), a.initCommand()}},
-		{"Read:", []*cobra.Command{a.clusterCommand(), a.relatedCommand(), a.explainCommand(), a.exportCommand(), a.statusCommand()}},
+		{"Read:", []*cobra.Command{
+			a.clusterCommand(), a.relatedCommand(), a.explainCommand(), a.changesCommand(), a.trendCommand(),
+			a.exportCommand(), a.statusCommand(),
+		}},
 		{"Manage:", []*cobra.Command{
 			a.migrateCommand(), a.settingsCommand(), a.verifyCommand(), a.graphsCommand(), a.clearCommand(), a.dbCommand(),
 			a.benchCommand(),
