@@ -26,6 +26,7 @@ type ReplaySteps struct {
 	Updates int64     `json:"updates"`
 	From    time.Time `json:"from"` // the schema's clock at the first update
 	To      time.Time `json:"to"`   // and at the last
+	Late    int       `json:"late"` // steps that the clock had passed, whose rows went into the first update
 }
 
 // ReplayBaskets is [Client.ImportBaskets] with one update for each step of the items' own time,
@@ -91,6 +92,7 @@ func (r *replayer) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	r.report.Late = first
 	if err := r.update(ctx, steps[first], steps[:first+1]); err != nil {
 		return err
 	}
