@@ -1,0 +1,192 @@
+// Package leiden divides a graph into connected communities of high modularity,
+//
+//	Q = sum over communities c of  inside(c) / total - resolution * (volume(c) / total)^2
+//
+// where a volume is the weight of the edges at some nodes, inside is the part of it that stays
+// among them, and total is the volume of the graph.
+//
+// It is the Leiden algorithm of Traag, Waltman and van Eck, with a greedy refinement. Equal input
+// gives an equal result, however much of the graph is in memory.
+package leiden
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+)
+
+// Options steer [Partition].
+type Options struct {
+	// Scale multiplies the resolution that is fitted to the graph. It is above 0, and the higher it
+	// is, the smaller are the communities.
+	Scale float64
+	// Inertia is the share of its volume that a node must gain to leave its community. It keeps
+	// nodes on a border from changing sides whenever the graph changes a little.
+	Inertia float64
+	// Progress, if set, is called after each round.
+	Progress func(rounds int)
+}
+
+const (
+	maxRounds = 10
+	// enough is the gain in modularity below which a round is the last.
+	enough = 1e-3
+	// noise is the least inertia: rounding errors must not move a node back and forth.
+	noise = 1e-6
+)
+
+// A Result is a partition.
+type Result struct {
+	Community  []Node // of each node, numbered from 0
+	Count      int
+	Resolution float64 // as fitted to the graph
+	Modularity float64 // at resolution 1, the usual measure
+}
+
+// Partition improves a partition, which gives each node a community below g.Len().
+func Partition(ctx context.Context, g *Graph, start []Node, options Options) (result Result, err error) {
+	o := optimiser{inertia: max(options.Inertia, noise), random: rand.New(rand.NewPCG(1, 1))}
+	for _, volume := range g.volumes {
+		o.total += volume
+	}
+	result.Community = slices.Clone(start)
+	shares := o.measure(g, result.Community)
+	for round := 1; round <= maxRounds; round++ {
+		o.resolution, o.gained = options.Scale*shares.resolution(), 0
+		if result.Community, result.Count, err = o.round(ctx, g, result.Community); err != nil {
+			return Result{}, err
+		}
+		shares = o.measure(g, result.Community)
+		if options.Progress != nil {
+			options.Progress(round)
+		}
+		if 2*o.gained <= enough*o.total {
+			break
+		}
+	}
+	result.Resolution, result.Modularity = o.resolution, shares.inside-shares.expected
+	return result, g.err
+}
+
+type optimiser struct {
+	resolution, inertia float64
+	random              *rand.Rand
+	total               float64
+	gained              float64 // by the moves of this round, as weight
+}
+
+// round moves nodes between communities, then the pieces that the communities refine into, then
+// pieces of pieces, until no two join. The last pieces are the result, so it is connected.
+func (o *optimiser) round(ctx context.Context, g *Graph, community []Node) ([]Node, int, error) {
+	order := Singletons(g.Len())
+	o.random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
+	o.move(ctx, g, community, order)
+	piece := o.refine(g, community, order)
+	count := renumber(piece, g.Len())
+	if err := cmp.Or(g.err, ctx.Err()); err != nil || count == g.Len() {
+		return piece, count, err
+	}
+
+	coarse, ofPiece := g.aggregate(piece, count), make([]Node, count)
+	defer coarse.Close()
+	for node, p := range piece {
+		ofPiece[p] = community[node]
+	}
+	renumber(ofPiece, g.Len())
+	ofPiece, count, err := o.round(ctx, coarse, ofPiece)
+	if err != nil {
+		return nil, 0, err
+	}
+	for node, p := range piece {
+		piece[node] = ofPiece[p]
+	}
+	return piece, count, nil
+}
+
+// move takes each node to the community that suits it best, which may be a new one, and looks again
+// at the neighbours that it leaves behind.
+func (o *optimiser) move(ctx context.Context, g *Graph, community, order []Node) {
+	volumes, sizes := make([]float64, g.Len()), make([]int32, g.Len())
+	for node, c := range community {
+		volumes[c] += g.volumes[node]
+		sizes[c]++
+	}
+	var empty []Node
+	for c, size := range sizes {
+		if size == 0 {
+			empty = append(empty, Node(c))
+		}
+	}
+
+	links, settled := newTally(g.Len()), make([]bool, g.Len())
+	for moved := true; moved && ctx.Err() == nil; {
+		moved = false
+		for _, node := range order {
+			if settled[node] {
+				continue
+			}
+			settled[node] = true
+			edges, from, volume := g.edges(node), community[node], g.volumes[node]
+			links.addAll(edges, community)
+			if sizes[from] > 1 {
+				links.touched = append(links.touched, empty[len(empty)-1])
+			}
+			volumes[from] -= volume
+			to, gain := o.best(links, volumes, from, volume, o.inertia)
+			volumes[to] += volume
+			if to == from {
+				continue
+			}
+
+			community[node], moved = to, true
+			o.gained += gain
+			if sizes[to]++; sizes[to] == 1 {
+				empty = empty[:len(empty)-1]
+			}
+			if sizes[from]--; sizes[from] == 0 {
+				empty, volumes[from] = append(empty, from), 0
+			}
+			for _, edge := range edges {
+				settled[edge.To] = settled[edge.To] && community[edge.To] == to
+			}
+		}
+	}
+}
+
+// refine cuts the communities into connected pieces: each node that is still alone joins the piece
+// of its community that suits it best. No node leaves a piece, so none comes apart.
+func (o *optimiser) refine(g *Graph, community, order []Node) []Node {
+	piece, volumes := Singletons(g.Len()), slices.Clone(g.volumes)
+	links, joined := newTally(g.Len()), make([]bool, g.Len())
+	for _, node := range order {
+		if joined[node] {
+			continue
+		}
+		for _, edge := range g.edges(node) {
+			if community[edge.To] == community[node] {
+				links.add(piece[edge.To], edge.Weight)
+			}
+		}
+		volumes[node] = 0
+		to, _ := o.best(links, volumes, node, g.volumes[node], 0)
+		piece[node], joined[to] = to, true
+		volumes[to] += g.volumes[node]
+	}
+	return piece
+}
+
+// best returns the group in the tally that a node gains most by moving to, and that gain. The
+// volumes leave the node out. It resets the tally.
+func (o *optimiser) best(links *tally, volumes []float64, from Node, volume, inertia float64) (to Node, gain float64) {
+	defer links.reset()
+	price := o.resolution * volume / o.total
+	staying := links.weight[from] - price*volumes[from]
+	to, highest := from, staying+inertia*volume
+	for _, group := range links.touched {
+		if worth := links.weight[group] - price*volumes[group]; worth > highest {
+			to, highest = group, worth
+		}
+	}
+	return to, highest - staying
+}

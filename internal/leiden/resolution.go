@@ -1,0 +1,43 @@
+package leiden
+
+import "math"
+
+// shares are the parts of all weight that lie inside the communities of a partition.
+type shares struct {
+	inside   float64
+	expected float64 // if edges joined nodes at random, in proportion to their volumes
+}
+
+func (o *optimiser) measure(g *Graph, community []Node) (s shares) {
+	if o.total == 0 {
+		return s
+	}
+	volumes := make([]float64, g.Len())
+	for node, c := range community {
+		volumes[c] += g.volumes[node]
+		for _, edge := range g.edges(Node(node)) {
+			if community[edge.To] == c {
+				s.inside += float64(edge.Weight)
+			}
+		}
+	}
+	s.inside /= o.total
+	for _, volume := range volumes {
+		s.expected += (volume / o.total) * (volume / o.total)
+	}
+	return s
+}
+
+// resolution returns the resolution for the next round, which is at least 1.
+//
+// Resolution 1 lumps groups together, the more so the more there are. Modularity is the likelihood
+// of a planted partition if the resolution is the logarithmic mean of the densities within and
+// between communities, each relative to chance. But that value feeds on itself, since finer
+// communities are denser, and goes on to cut up real groups. Its square root does not.
+func (s shares) resolution() float64 {
+	within, between := s.inside/s.expected, (1-s.inside)/(1-s.expected)
+	if within > between && between > 0 {
+		return math.Sqrt(max((within-between)/math.Log(within/between), 1))
+	}
+	return 1
+}
