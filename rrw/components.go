@@ -1,0 +1,41 @@
+package rrw
+
+// Components are the report's component clusters for a step k: the connected components of the
+// edges that any walk used as its kth step or later. Every vertex is in exactly one.
+type Components struct {
+	roster *Roster
+	step   int
+	parent []int32 // a forest, with a tree for each component
+}
+
+// NewComponents returns the components for a step, from 1, before any walk is added.
+func NewComponents(roster *Roster, step int) *Components {
+	c := &Components{roster: roster, step: step, parent: make([]int32, len(roster.IDs))}
+	for number := range c.parent {
+		c.parent[number] = int32(number)
+	}
+	return c
+}
+
+// Add joins the ends of a walk's late steps. It reports whether all of them are on the roster.
+func (c *Components) Add(path Path) bool {
+	for step := c.step; step < len(path); step++ {
+		from, knownFrom := c.Of(path[step-1])
+		to, knownTo := c.Of(path[step])
+		if !knownFrom || !knownTo {
+			return false
+		}
+		c.parent[max(from, to)] = min(from, to)
+	}
+	return true
+}
+
+// Of returns the lowest number in the component of a vertex, and whether it is on the roster.
+func (c *Components) Of(vertex ID) (int32, bool) {
+	number, known := c.roster.Number(vertex)
+	for known && c.parent[number] != number {
+		c.parent[number] = c.parent[c.parent[number]]
+		number = c.parent[number]
+	}
+	return number, known
+}
