@@ -22,6 +22,9 @@ type Report struct {
 	Vertices    int64         `json:"vertices"`     // in the graph afterwards
 	Edges       int64         `json:"edges"`
 	Duration    time.Duration `json:"duration_ns"`
+
+	// CommunitiesSkipped says that the setting communities is on, but [Options.Memory] is too small for it.
+	CommunitiesSkipped bool `json:"communities_skipped,omitempty"`
 }
 
 // Update applies the queue and repairs the walks and clusters that it affects. It builds them all
@@ -54,6 +57,7 @@ func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store
 		report = ImportReport{Read: result.Imported, Settings: tx.Settings, Report: Report{
 			Changes: result.Changes, Rejected: result.Rejected, Expired: result.Expired, Rebuilt: result.Rebuilt,
 			Walks: result.Walks, LongestWalk: result.LongestWalk, Vertices: tx.Vertices, Edges: tx.Edges,
+			CommunitiesSkipped: result.CommunitiesSkipped,
 		}}
 		return err
 	})

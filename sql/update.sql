@@ -74,6 +74,9 @@ DELETE FROM {schema}.vertex_keys;
 DELETE FROM {schema}.update_log;
 DELETE FROM {schema}.packed_changes;
 DELETE FROM {schema}.packed_activity;
+DELETE FROM {schema}.vertex_communities;
+DELETE FROM {schema}.community_log;
+UPDATE {schema}.community_state SET computed_at = NULL, scale = NULL, resolution = NULL, modularity = NULL, changes = 0;
 -- Ids go on, so that a reader of the feed is told that its cursor is too old.
 UPDATE {schema}.state SET built = NULL, vertices = 0, edges = 0, baskets = 0, newest_event = NULL, last_update_at = NULL,
     update_id = update_id + 1, changes_since = update_id + 1;

@@ -29,6 +29,8 @@ type Settings struct {
 	MaxAge Duration `json:"max_age"`
 	// KeepChanges is how long cluster_changes keeps a row.
 	KeepChanges Duration `json:"keep_changes"`
+
+	CommunitySettings
 }
 
 // A Similarity is a way to turn weights into what walks climb.
@@ -54,6 +56,7 @@ func DefaultSettings() Settings {
 	return Settings{
 		Walks: 10, Seed: 1, MinLevel: 5, Similarity: ByWeight, MaxBasket: 500,
 		Clock: WallClock, KeepChanges: Duration(30 * 24 * time.Hour),
+		CommunitySettings: CommunitySettings{Resolution: 1},
 	}
 }
 
@@ -68,6 +71,8 @@ func (s *Settings) fields() []settingField {
 		{"clock", &s.Clock, "wall, or events: the time of the newest event"},
 		{"max_age", &s.MaxAge, "age at which a basket leaves the graph"},
 		{"keep_changes", &s.KeepChanges, "how long cluster_changes keeps a row"},
+		{"communities", &s.Communities, "whether updates keep the communities fresh"},
+		{"resolution", &s.Resolution, "higher gives more and smaller communities"},
 	}
 }
 
@@ -84,6 +89,7 @@ func (s *Settings) Validate() error {
 		require(s.MaxBasket >= 2 && s.MaxBasket <= maxBasket, "max_basket must be 2 to %d, not %d", maxBasket, s.MaxBasket),
 		require(s.Clock == WallClock || s.Clock == EventClock, "clock must be wall or events, not %q", s.Clock),
 		require(s.MaxAge >= 0 && s.KeepChanges >= 0, "max_age and keep_changes must not be negative"),
+		s.validateCommunities(),
 	)
 }
 

@@ -49,6 +49,8 @@ func (t *Tx) Keys(ctx context.Context, scope Scope) (map[rrw.ID]string, error) {
 type VertexWrites struct {
 	// Growth is the number of vertices that they add to the graph.
 	Growth int64
+	// Turnover is the vertices that they add or remove.
+	Turnover []rrw.ID
 
 	inserts, updates vertexColumns
 	bytes            int
@@ -77,6 +79,9 @@ func (w *VertexWrites) Put(id rrw.ID, before, after Vertex) {
 	}
 	if before.Present() {
 		w.Growth--
+	}
+	if after.Present() != before.Present() {
+		w.Turnover = append(w.Turnover, id)
 	}
 }
 

@@ -13,14 +13,15 @@ import (
 func (a *app) exportCommand() *cobra.Command {
 	var format graphfile.Format
 	command := &cobra.Command{
-		Use:   "export [edges|clusters]",
-		Short: "Write the edges or the clusters to standard output",
-		Long: `Write the edges (the default) or the clusters to standard output, from one snapshot.
+		Use:   "export [edges|clusters|communities]",
+		Short: "Write the edges, the clusters or the communities to standard output",
+		Long: `Write the edges (the default), the clusters or the communities to standard output,
+from one snapshot.
 
 Exported edges import again to the same graph.`,
 		Example:   "  rrwd export > edges.csv\n  rrwd export clusters --format graphml > clusters.graphml",
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
-		ValidArgs: []string{"edges", "clusters"},
+		ValidArgs: []string{"edges", "clusters", "communities"},
 	}
 	command.Flags().StringVar((*string)(&format), "format", "csv", "csv, jsonl or graphml")
 	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, args []string) error {
@@ -29,6 +30,9 @@ Exported edges import again to the same graph.`,
 		}
 		if format != graphfile.CSV && format != graphfile.JSONLines && format != graphfile.GraphML {
 			return usagef("--format must be csv, jsonl or graphml, not %q", format)
+		}
+		if len(args) == 1 && args[0] == "communities" {
+			return exportCommunities(ctx, c, os.Stdout, format)
 		}
 		status, err := c.Status(ctx)
 		if err != nil {

@@ -61,6 +61,9 @@ func (a *app) advise(report rrwd.Report) {
 	if report.Rejected > 0 { // even under --quiet, so that cron mails it
 		fmt.Fprintf(os.Stderr, "rrwd: %s set aside; the table rejected says why\n", count(report.Rejected, "change"))
 	}
+	if report.CommunitiesSkipped {
+		fmt.Fprintln(os.Stderr, "rrwd: the communities were not updated: --memory must allow 256 bytes a vertex")
+	}
 	if report.Rebuilt && report.LongestWalk == 1 {
 		a.note("Every walk ended after one step, as happens when all weights tie, so clusters are only samples of neighbours.\n" +
 			"Weights that differ give deeper clusters: try counts, or the number of neighbours that two vertices share.")

@@ -101,6 +101,9 @@ func (u *update) editRange(ctx context.Context, p *edgePass, r spill.Range, out,
 				return err
 			}
 		}
+		if p.outgoing == store.Edges {
+			u.noteEdges(vertex, edits[0], edits[len(sides)-1])
+		}
 		next.edited(edits[0], edits[len(sides)-1])
 	}
 	for _, s := range sides {

@@ -49,6 +49,8 @@ type Result struct {
 	Walks       int64 // repaired, or all of them if Rebuilt
 	LongestWalk int   // in steps, among those
 	Imported    store.ImportCounts
+
+	CommunitiesSkipped bool
 }
 
 // An update is the state that the stages share.
@@ -67,6 +69,7 @@ type update struct {
 	mu     sync.Mutex // guards what workers add up, and calls of Progress
 	result Result
 	totals edgeTotals
+	churn  churn
 }
 
 func newUpdate(tx *store.Tx, resources Resources) *update {
@@ -102,6 +105,9 @@ func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Re
 		if err := tx.Analyze(ctx); err != nil {
 			return Result{}, err
 		}
+	}
+	if err := u.tendCommunities(ctx); err != nil {
+		return Result{}, err
 	}
 	entry := &store.LogEntry{Rebuild: afresh, Changes: u.result.Changes + u.result.Imported.Rows, Walks: u.result.Walks}
 	if !afresh && entry.Changes+u.result.Expired == 0 {

@@ -103,5 +103,6 @@ func (u *update) removeUnpinned(ctx context.Context, ids []rrw.ID) error {
 
 func (u *update) writeVertices(writes *store.VertexWrites) error {
 	u.locked(func() { u.tx.Vertices += writes.Growth })
+	u.noteVertices(writes.Turnover)
 	return u.tx.WriteVertices(writes)
 }
