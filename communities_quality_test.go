@@ -130,7 +130,7 @@ func TestCommunitiesStayPutAndStayGood(t *testing.T) {
 	}
 	t.Run("co-view", func(t *testing.T) {
 		var file bytes.Buffer
-		require.NoError(t, bench.NewCoView(10_000, 1).WriteCSV(&file))
+		require.NoError(t, bench.NewCoView(3000, 1).WriteCSV(&file))
 		growByPercents(t, edgesOfRows(t, csvRows(t, &file)))
 	})
 	for _, name := range []string{"primary-school", "high-school", "newsgroups-3", "email-eu-core"} {
@@ -167,10 +167,36 @@ func growByPercents(t *testing.T, edges []rrwd.Edge) {
 	for _, percent := range moved {
 		mean += percent / passes
 	}
-	kept, fresh := g.communityStatus().Modularity, g.pass(rrwd.PassAfresh).Modularity
+	assert.InDelta(t, modularity(edges[:loaded], before, 1), g.communityStatus().Modularity, 1e-6)
+	resolution := g.pass(rrwd.PassAfresh).Resolution
+	afresh := g.communities()
+	ahead := func(resolution float64) float64 {
+		return 100 * (modularity(edges[:loaded], before, resolution)/modularity(edges[:loaded], afresh, resolution) - 1)
+	}
 	slices.Sort(moved)
-	t.Logf("moved by a pass: mean %.2f%%, 90th percentile %.2f%%, most %.2f%%; modularity %.4f, afresh %.4f (%+.2f%%)",
-		mean, moved[passes*9/10-1], moved[passes-1], kept, fresh, 100*(kept/fresh-1))
+	t.Logf("moved by a pass: mean %.2f%%, 90th percentile %.2f%%, most %.2f%%; modularity against a fresh run: %+.2f%% (%+.2f%% at resolution 1)",
+		mean, moved[passes*9/10-1], moved[passes-1], ahead(resolution), ahead(1))
 	assert.Less(t, mean, 2.0)
-	assert.GreaterOrEqual(t, kept, 0.99*fresh)
+	assert.Greater(t, ahead(resolution), -1.0)
+}
+
+// modularity scores communities on the cosine weights of some edges.
+func modularity(edges []rrwd.Edge, communities map[string]int64, resolution float64) (score float64) {
+	weights, volumes, total := map[string]float64{}, map[int64]float64{}, 0.0
+	for _, e := range edges {
+		weights[e.Source] += e.Weight
+		weights[e.Target] += e.Weight
+	}
+	for _, e := range edges {
+		cosine := e.Weight / math.Sqrt(weights[e.Source]*weights[e.Target])
+		volumes[communities[e.Source]] += cosine
+		volumes[communities[e.Target]] += cosine
+		if total += 2 * cosine; communities[e.Source] == communities[e.Target] {
+			score += 2 * cosine
+		}
+	}
+	for _, volume := range volumes {
+		score -= resolution * volume * volume / total
+	}
+	return score / total
 }

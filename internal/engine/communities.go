@@ -12,9 +12,6 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// inertia holds vertices in their stored communities; see [leiden.Options].
-const inertia = 0.02
-
 // Communities runs a full pass over the stored graph: if one is due, or else if forced to. With
 // afresh it does not start from the stored communities, and only keeps their ids.
 func Communities(ctx context.Context, tx *store.Tx, resources Resources, force, afresh bool) error {
@@ -54,9 +51,10 @@ func (u *update) regroup(ctx context.Context, lastID lineage.ID, warm bool) erro
 	}
 
 	start := leiden.Singletons(graph.Len())
-	options := leiden.Options{Scale: u.tx.Settings.Resolution, Progress: func(rounds int) { u.report("finding communities", int64(rounds), 0) }}
+	options := leiden.Options{Scale: u.tx.Settings.Resolution, Sticky: warm, Progress: func(rounds int) {
+		u.report("finding communities", int64(rounds), 0)
+	}}
 	if warm {
-		options.Inertia = inertia
 		resume(start, roster, before)
 	}
 	result, err := leiden.Partition(ctx, graph, start, options)

@@ -77,3 +77,18 @@ func (t *tally) reset() {
 	}
 	t.touched = t.touched[:0]
 }
+
+// best returns the group that a node gains most by moving to, if that is over a margin, and the gain.
+// A group is worth the weight to it, less a price for each unit of its volume, which leaves the node
+// out. It resets the tally.
+func (t *tally) best(volumes []float64, from Node, price, margin float64) (to Node, gain float64) {
+	defer t.reset()
+	staying := t.weight[from] - price*volumes[from]
+	to, highest := from, staying+margin
+	for _, group := range t.touched {
+		if worth := t.weight[group] - price*volumes[group]; worth > highest {
+			to, highest = group, worth
+		}
+	}
+	return to, highest - staying
+}

@@ -12,6 +12,7 @@ package leiden
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 )
@@ -21,9 +22,9 @@ type Options struct {
 	// Scale multiplies the resolution that is fitted to the graph. It is above 0, and the higher it
 	// is, the smaller are the communities.
 	Scale float64
-	// Inertia is the share of its volume that a node must gain to leave its community. It keeps
-	// nodes on a border from changing sides whenever the graph changes a little.
-	Inertia float64
+	// Sticky keeps to the start unless a change is clearly better, so that nodes on a border do not
+	// change sides whenever the graph changes a little.
+	Sticky bool
 	// Progress, if set, is called after each round.
 	Progress func(rounds int)
 }
@@ -32,6 +33,12 @@ const (
 	maxRounds = 10
 	// enough is the gain in modularity below which a round is the last.
 	enough = 1e-3
+	// steady is the most that the last round may change the resolution by.
+	steady = 0.02
+
+	// If sticky, a node moves only to gain this share of its volume, and a community comes apart
+	// only where the weight across is below this share of what would hold it together.
+	stickyInertia, stickyHold = 0.02, 0.75
 	// noise is the least inertia: rounding errors must not move a node back and forth.
 	noise = 1e-6
 )
@@ -46,34 +53,36 @@ type Result struct {
 
 // Partition improves a partition, which gives each node a community below g.Len().
 func Partition(ctx context.Context, g *Graph, start []Node, options Options) (result Result, err error) {
-	o := optimiser{inertia: max(options.Inertia, noise), random: rand.New(rand.NewPCG(1, 1))}
+	o := optimiser{Options: options, random: rand.New(rand.NewPCG(1, 1))}
 	for _, volume := range g.volumes {
 		o.total += volume
 	}
-	result.Community = slices.Clone(start)
-	shares := o.measure(g, result.Community)
+	result.Community, o.shares = slices.Clone(start), o.measure(g, start)
 	for round := 1; round <= maxRounds; round++ {
-		o.resolution, o.gained = options.Scale*shares.resolution(), 0
+		o.resolution, o.gained, o.searching = o.Scale*o.shares.resolution(), 0, round == 1 && !o.Sticky
 		if result.Community, result.Count, err = o.round(ctx, g, result.Community); err != nil {
 			return Result{}, err
 		}
-		shares = o.measure(g, result.Community)
-		if options.Progress != nil {
-			options.Progress(round)
+		if o.Progress != nil {
+			o.Progress(round)
 		}
-		if 2*o.gained <= enough*o.total {
+		if 2*o.gained <= enough*o.total && math.Abs(o.Scale*o.shares.resolution()/o.resolution-1) < steady {
 			break
 		}
 	}
-	result.Resolution, result.Modularity = o.resolution, shares.inside-shares.expected
-	return result, g.err
+	result.Resolution, result.Modularity = o.resolution, o.shares.inside-o.shares.expected
+	return result, nil
 }
 
 type optimiser struct {
-	resolution, inertia float64
-	random              *rand.Rand
-	total               float64
-	gained              float64 // by the moves of this round, as weight
+	Options
+	random *rand.Rand
+	total  float64
+	shares shares // of the last round's result
+
+	resolution float64
+	searching  bool    // nothing is known of the resolution yet
+	gained     float64 // by the moves of this round, as weight
 }
 
 // round moves nodes between communities, then the pieces that the communities refine into, then
@@ -84,8 +93,9 @@ func (o *optimiser) round(ctx context.Context, g *Graph, community []Node) ([]No
 	o.move(ctx, g, community, order)
 	piece := o.refine(g, community, order)
 	count := renumber(piece, g.Len())
-	if err := cmp.Or(g.err, ctx.Err()); err != nil || count == g.Len() {
-		return piece, count, err
+	if count == g.Len() || ctx.Err() != nil {
+		o.shares = o.measure(g, piece)
+		return piece, count, cmp.Or(g.err, ctx.Err())
 	}
 
 	coarse, ofPiece := g.aggregate(piece, count), make([]Node, count)
@@ -94,6 +104,11 @@ func (o *optimiser) round(ctx context.Context, g *Graph, community []Node) ([]No
 		ofPiece[p] = community[node]
 	}
 	renumber(ofPiece, g.Len())
+	if o.searching {
+		// Many small groups call for a high resolution, which would take many rounds to climb to.
+		// Stop short of it: the communities are still too fine, and rounds seldom come back down.
+		o.resolution = o.Scale * max(o.measure(coarse, ofPiece).resolution()-1, 1)
+	}
 	ofPiece, count, err := o.round(ctx, coarse, ofPiece)
 	if err != nil {
 		return nil, 0, err
@@ -119,6 +134,10 @@ func (o *optimiser) move(ctx context.Context, g *Graph, community, order []Node)
 		}
 	}
 
+	price, inertia := o.resolution/o.total, noise
+	if o.Sticky {
+		inertia = stickyInertia
+	}
 	links, settled := newTally(g.Len()), make([]bool, g.Len())
 	for moved := true; moved && ctx.Err() == nil; {
 		moved = false
@@ -133,7 +152,7 @@ func (o *optimiser) move(ctx context.Context, g *Graph, community, order []Node)
 				links.touched = append(links.touched, empty[len(empty)-1])
 			}
 			volumes[from] -= volume
-			to, gain := o.best(links, volumes, from, volume, o.inertia)
+			to, gain := links.best(volumes, from, price*volume, inertia*volume)
 			volumes[to] += volume
 			if to == from {
 				continue
@@ -158,6 +177,10 @@ func (o *optimiser) move(ctx context.Context, g *Graph, community, order []Node)
 // of its community that suits it best. No node leaves a piece, so none comes apart.
 func (o *optimiser) refine(g *Graph, community, order []Node) []Node {
 	piece, volumes := Singletons(g.Len()), slices.Clone(g.volumes)
+	price := o.resolution / o.total
+	if o.Sticky {
+		price *= stickyHold
+	}
 	links, joined := newTally(g.Len()), make([]bool, g.Len())
 	for _, node := range order {
 		if joined[node] {
@@ -169,24 +192,9 @@ func (o *optimiser) refine(g *Graph, community, order []Node) []Node {
 			}
 		}
 		volumes[node] = 0
-		to, _ := o.best(links, volumes, node, g.volumes[node], 0)
+		to, _ := links.best(volumes, node, price*g.volumes[node], 0)
 		piece[node], joined[to] = to, true
 		volumes[to] += g.volumes[node]
 	}
 	return piece
-}
-
-// best returns the group in the tally that a node gains most by moving to, and that gain. The
-// volumes leave the node out. It resets the tally.
-func (o *optimiser) best(links *tally, volumes []float64, from Node, volume, inertia float64) (to Node, gain float64) {
-	defer links.reset()
-	price := o.resolution * volume / o.total
-	staying := links.weight[from] - price*volumes[from]
-	to, highest := from, staying+inertia*volume
-	for _, group := range links.touched {
-		if worth := links.weight[group] - price*volumes[group]; worth > highest {
-			to, highest = group, worth
-		}
-	}
-	return to, highest - staying
 }

@@ -73,7 +73,7 @@ func TestFindsEachOfManySmallGroups(t *testing.T) {
 
 func TestSplitsAStartThatIsOneCommunity(t *testing.T) {
 	a, clique := cliques(6)
-	assert.Equal(t, clique, a.partition(t, make([]Node, len(a)), Options{Scale: 1, Inertia: 0.02}).Community)
+	assert.Equal(t, clique, a.partition(t, make([]Node, len(a)), Options{Scale: 1, Sticky: true}).Community)
 }
 
 func TestCommunitiesAreConnectedFromAnyStart(t *testing.T) {
@@ -84,7 +84,7 @@ func TestCommunitiesAreConnectedFromAnyStart(t *testing.T) {
 		for node := range start {
 			start[node] = Node(random.IntN(min(nodes, 3)))
 		}
-		result := a.partition(t, start, Options{Scale: 0.01 + 2*random.Float64(), Inertia: random.Float64() / 2})
+		result := a.partition(t, start, Options{Scale: 0.01 + 2*random.Float64(), Sticky: random.IntN(2) == 0})
 		for community, members := range Groups(result.Community, result.Count) {
 			reached := []Node{members[0]}
 			for i := 0; i < len(reached); i++ {

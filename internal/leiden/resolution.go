@@ -12,23 +12,23 @@ func (o *optimiser) measure(g *Graph, community []Node) (s shares) {
 	if o.total == 0 {
 		return s
 	}
-	volumes := make([]float64, g.Len())
+	volumes, between := make([]float64, g.Len()), 0.0
 	for node, c := range community {
 		volumes[c] += g.volumes[node]
 		for _, edge := range g.edges(Node(node)) {
-			if community[edge.To] == c {
-				s.inside += float64(edge.Weight)
+			if community[edge.To] != c {
+				between += float64(edge.Weight)
 			}
 		}
 	}
-	s.inside /= o.total
+	s.inside = 1 - between/o.total
 	for _, volume := range volumes {
 		s.expected += (volume / o.total) * (volume / o.total)
 	}
 	return s
 }
 
-// resolution returns the resolution for the next round, which is at least 1.
+// resolution returns the resolution that suits the partition, which is at least 1.
 //
 // Resolution 1 lumps groups together, the more so the more there are. Modularity is the likelihood
 // of a planted partition if the resolution is the logarithmic mean of the densities within and
