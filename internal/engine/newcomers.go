@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/rrwd/rrwd/internal/lineage"
@@ -16,7 +15,6 @@ import (
 type churn struct {
 	ends atomic.Int64 // two for each changed edge or vertex
 
-	mu sync.Mutex
 	// unsettled are the vertices that came or went, got their first edge or lost their last.
 	unsettled []rrw.ID
 }
@@ -38,10 +36,8 @@ func (u *update) noteEdges(vertex rrw.ID, out, in edit) {
 }
 
 func (u *update) unsettle(vertices ...rrw.ID) {
-	if u.tx.Settings.Communities && u.rosterFits() {
-		u.churn.mu.Lock()
-		defer u.churn.mu.Unlock()
-		u.churn.unsettled = append(u.churn.unsettled, vertices...)
+	if u.tx.Settings.Communities {
+		u.locked(func() { u.churn.unsettled = append(u.churn.unsettled, vertices...) })
 	}
 }
 
