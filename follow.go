@@ -1,0 +1,152 @@
+package rrwd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/store"
+)
+
+// A FollowedTable says where baskets or edges are, in a table of the graph's own database.
+type FollowedTable = store.FollowedTable
+
+// Errors of following a table.
+var (
+	// ErrNotEmpty means that [Client.Follow] needs [FollowOptions.Replace].
+	ErrNotEmpty = store.ErrNotEmpty
+	// ErrTableBusy means that triggers could not be changed without holding up the table's writers.
+	ErrTableBusy = store.ErrTableBusy
+	// ErrFollowBroken means that the followed table, or its triggers, are gone or switched off.
+	// Updates fail until [Client.Follow] or [Client.Unfollow] is called.
+	ErrFollowBroken = store.ErrFollowBroken
+)
+
+// FollowOptions configure [Client.Follow].
+type FollowOptions struct {
+	// Replace drops whatever the graph holds or follows, and loads the table anew.
+	Replace bool
+	// Settings, if set, changes the settings first.
+	Settings func(*Settings) error
+}
+
+// A FollowReport says what [Client.Follow] loaded.
+type FollowReport struct {
+	ImportReport
+	// Loaded is false if the graph followed the table already, and only had to catch up.
+	Loaded bool `json:"loaded"`
+	// Indexed is false if the basket column has no index, so that updates have to scan the table.
+	Indexed bool `json:"indexed"`
+}
+
+// Follow loads a table, and puts triggers on it so that each later update applies what was written
+// to it. The graph then refuses other vertices, edges and baskets. Calling it again is harmless.
+//
+// The load blocks no writer and misses no row. If it is interrupted, the next update does it.
+func (c *Client) Follow(ctx context.Context, table FollowedTable, options FollowOptions) (report FollowReport, err error) {
+	ddl, err := c.FollowSQL(ctx, table, options.Replace)
+	if err != nil {
+		return report, err
+	}
+	err = c.alterTriggers(ctx, func(tx *store.Tx) error {
+		if err := c.changeSettings(ctx, tx, options.Settings, false); err != nil {
+			return err
+		}
+		f, err := tx.Follower(ctx)
+		if err != nil {
+			return err
+		}
+		if f != nil && f.FollowedTable == table && !options.Replace {
+			if err := f.Check(ctx); !errors.Is(err, ErrFollowBroken) {
+				return err
+			}
+		}
+		return tx.StartFollowing(ctx, ddl)
+	})
+	if err != nil {
+		return report, err
+	}
+	report.ImportReport, err = c.update(ctx, engine.Job{}, func(tx *store.Tx) error {
+		f, err := tx.Follower(ctx)
+		if f != nil && err == nil {
+			err = f.Check(ctx)
+			report.Loaded, report.Indexed = f.NeedsLoad(), f.Indexed()
+		}
+		return err
+	})
+	return report, err
+}
+
+// FollowSQL returns the statements with which [Client.Follow] begins, for a migration of the
+// caller's own. It changes nothing. Once they have run, the next update loads the table.
+func (c *Client) FollowSQL(ctx context.Context, table FollowedTable, replace bool) (string, error) {
+	return c.store.FollowDDL(ctx, table, replace)
+}
+
+// Unfollow removes the triggers and all else that [Client.Follow] made, and reports whether there
+// were any. The graph stays as the last update left it.
+func (c *Client) Unfollow(ctx context.Context) (followed bool, err error) {
+	err = c.alterTriggers(ctx, func(tx *store.Tx) error {
+		f, err := tx.Follower(ctx)
+		if followed = f != nil; !followed || err != nil {
+			return err
+		}
+		return tx.StopFollowing(ctx)
+	})
+	return followed, err
+}
+
+// alterTriggers tries work until it gets its locks. Between the tries, the table's writers catch up.
+func (c *Client) alterTriggers(ctx context.Context, work func(*store.Tx) error) error {
+	const pause, tries = 400 * time.Millisecond, 240
+	for try := int64(1); ; try++ {
+		err := c.store.Update(ctx, c.wait, work)
+		if !errors.Is(err, ErrTableBusy) || try == tries {
+			return err
+		}
+		if c.resources.Progress != nil {
+			c.resources.Progress("waiting for the table's open transactions", try, 0)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// catchUp makes an update apply the followed table, if there is one: what was written to it, or
+// else all of it.
+func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) error {
+	f, err := tx.Follower(ctx)
+	if f == nil || err != nil {
+		return err
+	}
+	if job.Import != nil {
+		return fmt.Errorf("%w: the graph follows the table %s; unfollow it first, or use another schema", ErrInvalid, f.Name)
+	}
+	if err := f.Check(ctx); err != nil {
+		return err
+	}
+	if !f.NeedsLoad() {
+		return f.QueueNoted(ctx)
+	}
+	job.Import = &engine.Import{Replace: true, Combine: combiners[SumRepeats]}
+	if f.Edges() {
+		job.Import.Edges = converted(f.Rows(ctx), func(row store.Change) store.Edge {
+			return store.Edge{Source: row.Source, Target: row.Target, Weight: row.Weight}
+		})
+	} else {
+		job.Import.Items = converted(f.Rows(ctx), func(row store.Change) engine.Item {
+			return engine.Item{Basket: row.Source, Item: row.Target, At: row.At}
+		})
+	}
+	return nil
+}
+
+func converted[From, To any](rows iter.Seq2[From, error], convert func(From) To) iter.Seq2[To, error] {
+	return validated(rows, func(From) error { return nil }, convert)
+}

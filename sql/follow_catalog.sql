@@ -1,0 +1,72 @@
+-- What the catalog says of a table that is to be followed.
+
+-- name: follow_table
+-- The last column is why it cannot be followed, if so.
+SELECT c.oid, format('%I.%I', n.nspname, c.relname), c.oid::regclass::text, CASE
+    WHEN c.relkind IN ('v', 'm') THEN 'it is a view; follow the table under it'
+    WHEN c.relkind = 'f' THEN 'it is a foreign table, whose rows change without a trigger firing'
+    WHEN c.relkind NOT IN ('r', 'p') THEN 'it is not a table'
+    WHEN c.relpersistence <> 'p' THEN 'it is temporary or unlogged, so its rows can vanish without a trigger firing'
+    WHEN c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
+        THEN 'other tables inherit from it, and would not inherit its triggers'
+    WHEN EXISTS (
+        SELECT FROM pg_partition_tree(c.oid) JOIN pg_class AS leaf ON leaf.oid = relid
+        WHERE isleaf AND (leaf.relkind <> 'r' OR leaf.relpersistence <> 'p')
+    ) THEN 'it has a foreign or unlogged partition'
+    ELSE ''
+END
+FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace
+WHERE c.oid = to_regclass($1);
+
+-- name: follow_columns
+WITH RECURSIVE columns AS (
+    SELECT attnum, attname, attgenerated, atttypid AS type FROM pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped
+    UNION ALL
+    SELECT attnum, attname, attgenerated, typbasetype FROM columns JOIN pg_type ON oid = type WHERE typtype = 'd'
+)
+SELECT attnum, attname::text, quote_ident(attname), format_type(type, -1), attgenerated = 'v'
+FROM columns JOIN pg_type ON oid = type WHERE typtype <> 'd'
+ORDER BY attnum;
+
+-- name: follow_unique
+SELECT EXISTS (
+    SELECT FROM pg_index
+    WHERE indrelid = $1 AND indisunique AND indisvalid AND indpred IS NULL AND (indkey::int2[])[0:indnkeyatts - 1] <@ $2::int2[]
+);
+
+-- name: follow_probe
+-- A view makes PostgreSQL say what a condition reads and calls. The key has to have an = operator.
+CREATE TEMPORARY VIEW follow_probe AS
+SELECT ROW({{.Target.Name}}{{with .Weight.Name}}, {{.}}{{end}}{{with .Time.Name}}, {{.}}{{end}})::text AS others,
+    {{.Source.Name}}::{{.Source.Type}} = {{.Source.Name}}::{{.Source.Type}} AS comparable
+FROM {{.Table}}{{with .Where}} WHERE (
+{{.}}
+){{end}};
+
+-- name: follow_probed
+-- pg_depend leaves out built-in functions and tables, so this reads the view's parse tree.
+SELECT
+    pg_get_viewdef(ev_class),
+    ARRAY(
+        SELECT found[1]::oid::regclass::text FROM regexp_matches(ev_action::text, ':rtekind 0 :relid (\d+)', 'g') AS found
+        WHERE found[1]::oid <> ev_class
+    ),
+    ARRAY(
+        SELECT proname::text FROM regexp_matches(ev_action::text, ':(?:op)?funcid (\d+)', 'g') AS found
+        JOIN pg_proc ON pg_proc.oid = found[1]::oid WHERE provolatile <> 'i'
+        UNION
+        SELECT 'the date, time or user' WHERE ev_action::text LIKE '%{SQLVALUEFUNCTION%'
+    ),
+    ev_action::text ~ ':has(Aggs|WindowFuncs|DistinctOn) true|:(limitCount|limitOffset|tablesample) \{|:varattno (0|-)'
+FROM pg_rewrite WHERE ev_class = 'pg_temp.follow_probe'::regclass;
+
+-- name: follow_probed_columns
+SELECT DISTINCT refobjsubid::int2
+FROM pg_rewrite AS r JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid
+WHERE ev_class = 'pg_temp.follow_probe'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = $1;
+
+-- name: follow_referenced
+-- The column of table $3 that column $2 of table $1 references.
+SELECT a.attname::text
+FROM pg_constraint JOIN pg_attribute AS a ON a.attrelid = confrelid AND a.attnum = confkey[1]
+WHERE contype = 'f' AND conrelid = $1 AND conkey = ARRAY[$2::int2] AND confrelid = $3 AND a.attnotnull;

@@ -1,0 +1,153 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// A FollowedTable says where baskets or edges are, in a table of the graph's own database. It
+// names either Basket and Item, or Source and Target.
+type FollowedTable struct {
+	// Table is written as in SQL, such as shop.order_items or "OrderItems".
+	Table  string `json:"table"`
+	Basket string `json:"basket,omitempty"`
+	Item   string `json:"item,omitempty"`
+	Time   string `json:"time,omitempty"` // optional
+	Source string `json:"source,omitempty"`
+	Target string `json:"target,omitempty"`
+	Weight string `json:"weight,omitempty"` // optional; without it each edge weighs 1
+	// Where is a condition in SQL that rows have to meet. It is code: never build it from input.
+	Where string `json:"where,omitempty"`
+}
+
+// Validate reports a set of columns that is neither that of baskets nor that of edges.
+func (f FollowedTable) Validate() error {
+	baskets := f.Basket != "" && f.Item != "" && f.Source+f.Target+f.Weight == ""
+	edges := f.Source != "" && f.Target != "" && f.Basket+f.Item+f.Time == ""
+	return require(baskets || edges, "name the columns basket, item and perhaps time, or else source, target and perhaps weight")
+}
+
+// Edges reports whether the table holds edges rather than baskets.
+func (f FollowedTable) Edges() bool { return f.Source != "" }
+
+// A followPlan is a [FollowedTable] as the catalog knows it. Its names are quoted for SQL.
+type followPlan struct {
+	Table, Where                 string
+	Edges                        bool
+	Source, Target, Weight, Time userColumn  // a basket is a source, and an item a target
+	Tables                       []userTable // that get triggers
+}
+
+type userTable struct {
+	Name       string
+	Keys, Read []string // the columns that triggers note, and all that matter
+
+	oid       uint32
+	shortName string // as PostgreSQL prints it
+	columns   []userColumn
+}
+
+type userColumn struct {
+	Number     int16
+	Plain      string // the name without quotes
+	Name, Type string // a domain's is that of its base
+	Virtual    bool
+}
+
+// KeyType is the type that notes of the column have. It holds any value of the types that mix with it.
+func (c userColumn) KeyType() string {
+	return cmp.Or(map[string]string{"smallint": "bigint", "integer": "bigint", "character varying": "text"}[c.Type], c.Type)
+}
+
+// planFollow looks a table up, and refuses what triggers could not keep up with.
+func (s *Store) planFollow(ctx context.Context, f FollowedTable) (*followPlan, error) {
+	if err := f.Validate(); err != nil {
+		return nil, err
+	}
+	tx, err := s.pool.Begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer tx.Rollback(ctx) // which drops the probe
+	p := &followPlan{Where: f.Where, Edges: f.Edges()}
+	catalog := catalog{s.In(tx)}
+	if err = catalog.findColumns(ctx, p, f); err == nil {
+		err = catalog.checkCondition(ctx, p)
+	}
+	// These classes are mistakes in the user's SQL.
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && slices.Contains([]string{"0A", "22", "42"}, pgErr.Code[:2]) {
+		return nil, fmt.Errorf("%w: %s", ErrInvalid, pgErr.Message)
+	}
+	return p, err
+}
+
+// A catalog asks about the user's tables, inside a transaction.
+type catalog struct{ *Store }
+
+func (c catalog) table(ctx context.Context, name string) (t userTable, err error) {
+	var problem string
+	err = c.db.QueryRow(ctx, c.queries["follow_table"], name).Scan(&t.oid, &t.Name, &t.shortName, &problem)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return t, fmt.Errorf("%w: the database has no table %q", ErrInvalid, name)
+	}
+	if err := cmp.Or(err, require(problem == "", "%s cannot be followed: %s", t.shortName, problem)); err != nil {
+		return t, err
+	}
+	rows, _ := c.db.Query(ctx, c.queries["follow_columns"], t.oid)
+	t.columns, err = pgx.CollectRows(rows, pgx.RowToStructByPos[userColumn])
+	return t, err
+}
+
+// column finds a column by its exact name, or else as SQL would. It must have one of the types, if
+// any are given.
+func (t userTable) column(name string, types ...string) (userColumn, error) {
+	if name == "" {
+		return userColumn{}, nil
+	}
+	var names []string
+	var found userColumn
+	for _, c := range t.columns {
+		if c.Plain == name || found.Name == "" && (c.Plain == strings.ToLower(name) || c.Name == name) {
+			found = c
+		}
+		names = append(names, c.Name)
+	}
+	return found, cmp.Or(
+		require(found.Name != "", "%s has no column %q, only %s", t.shortName, name, strings.Join(names, ", ")),
+		require(len(types) == 0 || slices.Contains(types, found.Type),
+			"column %s has the type %s, and needs one of: %s", found.Name, found.Type, strings.Join(types, ", ")))
+}
+
+func (c catalog) findColumns(ctx context.Context, p *followPlan, f FollowedTable) error {
+	t, err := c.table(ctx, f.Table)
+	if err != nil {
+		return err
+	}
+	var failed [4]error
+	p.Source, failed[0] = t.column(cmp.Or(f.Source, f.Basket))
+	p.Target, failed[1] = t.column(cmp.Or(f.Target, f.Item))
+	p.Weight, failed[2] = t.column(f.Weight, "double precision", "real", "numeric", "bigint", "integer", "smallint")
+	p.Time, failed[3] = t.column(f.Time, "timestamp with time zone", "timestamp without time zone", "date")
+	if err := cmp.Or(cmp.Or(failed[:]...), require(p.Source != p.Target, "column %s is named twice", p.Source.Name)); err != nil {
+		return err
+	}
+	if t.Keys = []string{p.Source.Name}; p.Edges {
+		t.Keys = append(t.Keys, p.Target.Name)
+	}
+	p.Table, p.Tables = t.Name, []userTable{t}
+	if !p.Edges {
+		return nil
+	}
+	var unique bool
+	err = c.db.QueryRow(ctx, c.queries["follow_unique"], t.oid, []int16{p.Source.Number, p.Target.Number}).Scan(&unique)
+	return cmp.Or(err,
+		require(p.Source.KeyType() == p.Target.KeyType(), "source and target must have one type, not %s and %s", p.Source.Type, p.Target.Type),
+		require(unique, "an edge table needs a unique pair: CREATE UNIQUE INDEX ON %s (%s, %s)", t.shortName, p.Source.Name, p.Target.Name))
+}
