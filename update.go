@@ -53,6 +53,9 @@ func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store
 				return err
 			}
 		}
+		if err := catchUp(ctx, tx, &job); err != nil {
+			return err
+		}
 		result, err := engine.Update(ctx, tx, c.resources, job)
 		report = ImportReport{Read: result.Imported, Settings: tx.Settings, Report: Report{
 			Changes: result.Changes, Rejected: result.Rejected, Expired: result.Expired, Rebuilt: result.Rebuilt,

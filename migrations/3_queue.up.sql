@@ -70,6 +70,23 @@ CREATE TABLE feed (
 );
 GRANT SELECT ON feed TO PUBLIC;
 
+-- The table that the graph follows, if any.
+CREATE TABLE follow_state (
+    only_row   boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    definition jsonb NOT NULL,
+    followed   regclass NOT NULL,
+    marks      text[] -- of its storage, as of the last update; NULL makes the next one load it
+);
+-- Its baskets or pairs that were written since then. The keys take the type of its columns.
+CREATE TABLE follow_notes (source text, target text, noted_at timestamptz NOT NULL DEFAULT now())
+WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
+-- Its unusable rows, by basket or pair.
+CREATE TABLE follow_skipped (bucket bigint NOT NULL, row_count bigint NOT NULL);
+CREATE INDEX follow_skipped_bucket ON follow_skipped (bucket);
+-- Otherwise a publication of all tables would forbid deleting from these two.
+ALTER TABLE follow_notes REPLICA IDENTITY FULL;
+ALTER TABLE follow_skipped REPLICA IDENTITY FULL;
+
 -- These two are on every writer's path, where setting search_path would cost a tenth of the time.
 -- They name the schema instead.
 DO $$

@@ -38,6 +38,11 @@ SELECT
     coalesce((SELECT kind FROM feed), '') AS fed_by,
     state.update_id,
     state.changes_since,
-    state.newest_event
-FROM state, (SELECT count(*) AS queued, min(queued_at) AS oldest_queued_at FROM delta) AS queue;
+    state.newest_event,
+    coalesce((SELECT followed::text FROM follow_state), '') AS following,
+    (SELECT coalesce(sum(row_count), 0)::bigint FROM follow_skipped) AS unusable_rows
+FROM state, (
+    SELECT count(*) AS queued, min(queued_at) AS oldest_queued_at
+    FROM (SELECT queued_at FROM delta UNION ALL SELECT noted_at FROM follow_notes) AS waiting
+) AS queue;
 COMMENT ON VIEW status IS 'One row: the size of the graph (an undirected edge counts once), the queue and the settings.';

@@ -54,6 +54,8 @@ type Status struct {
 	UpdateID       int64      `json:"update_id"`     // of the last update that changed something
 	ChangesSince   int64      `json:"changes_since"` // the feed has every change after this update
 	NewestEvent    *time.Time `json:"newest_event"`  // nil if there has been none
+	Following      string     `json:"following"`     // the table, or ""
+	UnusableRows   int64      `json:"unusable_rows"` // of that table
 }
 
 // Status reads the status view.

@@ -11,13 +11,7 @@ import (
 func (i *importer) printSummary(schema string, file graphfile.Summary, report rrwd.ImportReport) error {
 	before := i.before
 	lines := []string{describeRows(file, report) + describeColumns(file)}
-	if read := report.Read; read.Sampled > 0 {
-		lines = append(lines, fmt.Sprintf("%s had over %d items (the setting max_basket); a fixed sample of that many counts.",
-			count(read.Sampled, "basket"), report.Settings.MaxBasket))
-	}
-	if read := report.Read; read.Expired > 0 {
-		lines = append(lines, fmt.Sprintf("Left out %s older than max_age.", count(read.Expired, "basket")))
-	}
+	lines = append(lines, describeLeftOut(report)...)
 	if report.Settings.Clock != before.Settings.Clock && !i.load.KeepClock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
 	}
@@ -52,6 +46,18 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 		rrwd.ImportReport
 		Replay *rrwd.ReplaySteps `json:"replay,omitempty"`
 	}{file, report, i.replay.steps()}, lines...)
+}
+
+// describeLeftOut says which baskets do not count in full.
+func describeLeftOut(report rrwd.ImportReport) (lines []string) {
+	if read := report.Read; read.Sampled > 0 {
+		lines = append(lines, fmt.Sprintf("%s had over %d items (the setting max_basket); a fixed sample of that many counts.",
+			count(read.Sampled, "basket"), report.Settings.MaxBasket))
+	}
+	if read := report.Read; read.Expired > 0 {
+		lines = append(lines, fmt.Sprintf("Left out %s older than max_age.", count(read.Expired, "basket")))
+	}
+	return lines
 }
 
 // describeRows accounts for every row of the file.

@@ -77,7 +77,7 @@ func (a *app) statusCommand() *cobra.Command {
 			if status.NewestEvent != nil {
 				rows = append(rows, []any{"newest event", moment(status.NewestEvent)})
 			}
-			return a.answer(status, "", rows)
+			return a.answer(status, "", append(rows, followRows(status)...))
 		}),
 	}
 }
