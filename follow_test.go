@@ -277,19 +277,23 @@ func TestFollowUnderSeparateRoles(t *testing.T) {
 	applicationRole, _ := g.newRole("_app")
 	g.exec("CREATE SCHEMA " + g.Schema() + " AUTHORIZATION " + ownerRole)
 	require.NoError(t, owner.CreateDatabaseTables(background))
-	g.withOrderLines().exec("GRANT USAGE ON SCHEMA " + g.Schema() + " TO PUBLIC; GRANT INSERT ON rrwd.t TO " + applicationRole)
+	g.exec("GRANT USAGE, CREATE ON SCHEMA " + g.Schema() + " TO " + applicationRole)
+	asApplication := func(statements string) { g.exec("SET LOCAL ROLE " + applicationRole + ";" + statements) }
+	asApplication(`CREATE TABLE rrwd.t (k bigint, item text) PARTITION BY LIST (k);
+		CREATE TABLE rrwd.one PARTITION OF rrwd.t FOR VALUES IN (1); INSERT INTO rrwd.t VALUES (1, 'a'), (1, 'b')`)
 
 	ddl, err := owner.FollowSQL(background, g.located(orderLines), false)
 	require.NoError(t, err)
 	_, err = sharedPool().Exec(background, ddl)
 	require.NoError(t, err)
 	owner.updateTo("a-b:1")
-	g.exec("SET LOCAL ROLE " + applicationRole + "; INSERT INTO rrwd.t VALUES (2, 'a'), (2, 'b')")
+	asApplication("CREATE TABLE rrwd.two PARTITION OF rrwd.t FOR VALUES IN (2); INSERT INTO rrwd.t VALUES (2, 'a'), (2, 'b')")
 	owner.updateTo("a-b:2")
 	_, err = owner.Unfollow(background)
 	require.NoError(t, err)
 
-	g.exec("ALTER TABLE rrwd.t OWNER TO " + ownerRole + ", ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
+	g.exec("DROP TABLE rrwd.t")
+	g.withOrderLines().exec("ALTER TABLE rrwd.t OWNER TO " + ownerRole + ", ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
 	_, err = owner.Follow(background, g.located(orderLines), rrwd.FollowOptions{Replace: true})
 	require.ErrorContains(t, err, "row-level security")
 	assert.Empty(t, g.status().Following)

@@ -4,16 +4,19 @@
 CREATE FUNCTION follow_bucket(source text, target text) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce(hashtextextended(target COLLATE "C", hashtextextended(source COLLATE "C", 0)), 0);
 
+-- The functions that were made for the table.
+CREATE FUNCTION follow_functions() RETURNS SETOF regprocedure LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
+    SELECT p.oid FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace
+    WHERE n.nspname = current_schema() AND p.proname IN ('follow_note', 'follow_refuse', 'follow_source', 'follow_target')
+    ORDER BY p.proname
+$$;
+
 -- Dropping the functions takes their triggers along, and needs no right to the tables.
 CREATE FUNCTION follow_end() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT SET client_min_messages = warning AS $$
 DECLARE
     made regprocedure;
 BEGIN
-    FOR made IN
-        SELECT p.oid FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace
-        WHERE n.nspname = current_schema() AND p.proname IN ('follow_note', 'follow_refuse', 'follow_source', 'follow_target')
-        ORDER BY p.proname
-    LOOP
+    FOR made IN SELECT follow_functions() LOOP
         EXECUTE format('DROP FUNCTION %s CASCADE', made);
     END LOOP;
     DROP VIEW IF EXISTS follow_rows;
@@ -37,10 +40,25 @@ BEGIN
 END
 $$;
 
--- The role that makes the triggers need not be the one that runs the updates.
+-- The role that makes the triggers may be neither the schema's owner nor the tables'. The triggers
+-- get no more rights than the schema's owner has.
 CREATE FUNCTION follow_start(wanted jsonb, followed regclass) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+DECLARE
+    updater CONSTANT regrole := (SELECT relowner FROM pg_class WHERE oid = 'state'::regclass);
+    made        regprocedure;
+    table_owner regrole;
 BEGIN
     INSERT INTO follow_state (definition, followed) VALUES (wanted, followed);
-    EXECUTE format('GRANT SELECT ON follow_rows TO %s', (SELECT relowner::regrole FROM pg_class WHERE oid = 'state'::regclass));
+    EXECUTE format('GRANT SELECT ON follow_rows TO %s', updater);
+    FOR made IN SELECT follow_functions() LOOP
+        EXECUTE format('ALTER FUNCTION %s OWNER TO %s', made, updater);
+    END LOOP;
+    -- A new partition gets a copy of the triggers, for which its maker needs this right.
+    FOR table_owner IN
+        SELECT DISTINCT relowner FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
+        WHERE tgfoid = 'follow_note'::regproc AND relkind = 'p'
+    LOOP
+        EXECUTE format('GRANT EXECUTE ON FUNCTION follow_note() TO %s', table_owner);
+    END LOOP;
 END
 $$;

@@ -1,7 +1,7 @@
 -- Following a table. The queries with {{actions}} are Go templates.
 
 -- name: follow_ddl
--- Run this in one transaction. The next update loads the table.
+-- Run this in one transaction, after 'rrwd migrate'. The next update loads the table.
 SELECT {schema}.follow_check({{.Definition}}, {{.Replace}});
 -- This waits for a vacuum without holding up writers. The locks after it do, so they give up soon.
 LOCK TABLE {{range $i, $t := .Tables}}{{if $i}}, {{end}}{{$t.Name}}{{end}} IN SHARE UPDATE EXCLUSIVE MODE;

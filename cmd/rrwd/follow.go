@@ -90,9 +90,9 @@ func (f *follower) printSummary(ctx context.Context, c *rrwd.Client, report rrwd
 		return err
 	}
 	table, read := printable(status.Following), report.Read
-	lines := []string{fmt.Sprintf("%s was loaded already; %s applied.", table, count(report.Changes, "change"))}
+	lines := []string{fmt.Sprintf("Table %s was loaded already; %s applied.", table, count(report.Changes, "change"))}
 	if report.Loaded {
-		lines[0] = fmt.Sprintf("Loaded %s of %s.", tally(part{read.Rows, "row"}, part{read.Baskets, "basket"}), table)
+		lines[0] = fmt.Sprintf("Loaded table %s: %s.", table, tally(part{read.Rows, "row"}, part{read.Baskets, "basket"}))
 	}
 	lines = append(lines, describeLeftOut(report.ImportReport)...)
 	if status.UnusableRows > 0 {
