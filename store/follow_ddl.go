@@ -49,13 +49,16 @@ func (s *Store) FollowDDL(ctx context.Context, f FollowedTable, replace bool) (s
 	if err != nil {
 		return "", err
 	}
-	definition, err := json.Marshal(f)
+	var definition strings.Builder
+	encoder := json.NewEncoder(&definition)
+	encoder.SetEscapeHTML(false) // people read the condition
+	err = encoder.Encode(f)
 	return s.render("follow_ddl", struct {
 		*followPlan
 		Definition, TableLiteral, Trigger, LockTimeout string
 		Replace                                        bool
 	}{
-		plan, literal(string(definition)), literal(plan.Table),
+		plan, literal(strings.TrimSpace(definition.String())), literal(plan.Table),
 		// Several graphs may follow one table, and a schema's name may be too long to add to.
 		fmt.Sprintf("rrwd_%08x", crc32.ChecksumIEEE([]byte(s.schema))), lockTimeout, replace,
 	}) + "\n", err
