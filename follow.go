@@ -36,8 +36,6 @@ type FollowOptions struct {
 // A FollowReport says what [Client.Follow] loaded.
 type FollowReport struct {
 	ImportReport
-	// Loaded is false if the graph followed the table already, and only had to catch up.
-	Loaded bool `json:"loaded"`
 	// Indexed is false if the basket column has no index, so that updates have to scan the table.
 	Indexed bool `json:"indexed"`
 }
@@ -73,7 +71,7 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 		f, err := tx.Follower(ctx)
 		if f != nil && err == nil {
 			err = f.Check(ctx)
-			report.Loaded, report.Indexed = f.NeedsLoad(), f.Indexed()
+			report.Indexed = f.Indexed()
 		}
 		return err
 	})
@@ -120,19 +118,19 @@ func (c *Client) alterTriggers(ctx context.Context, work func(*store.Tx) error) 
 
 // catchUp makes an update apply the followed table, if there is one: what was written to it, or
 // else all of it.
-func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) error {
+func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) (loads bool, err error) {
 	f, err := tx.Follower(ctx)
 	if f == nil || err != nil {
-		return err
+		return false, err
 	}
 	if job.Import != nil {
-		return fmt.Errorf("%w: the graph follows the table %s; unfollow it first, or use another schema", ErrInvalid, f.Name)
+		return false, fmt.Errorf("%w: the graph follows the table %s; unfollow it first, or use another schema", ErrInvalid, f.Name)
 	}
 	if err := f.Check(ctx); err != nil {
-		return err
+		return false, err
 	}
 	if !f.NeedsLoad() {
-		return f.QueueNoted(ctx)
+		return false, f.QueueNoted(ctx)
 	}
 	job.Import = &engine.Import{Replace: true, Combine: combiners[SumRepeats]}
 	if f.Edges() {
@@ -144,7 +142,7 @@ func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) error {
 			return engine.Item{Basket: row.Source, Item: row.Target, At: row.At}
 		})
 	}
-	return nil
+	return true, nil
 }
 
 func converted[From, To any](rows iter.Seq2[From, error], convert func(From) To) iter.Seq2[To, error] {

@@ -136,32 +136,30 @@ func TestFollowingRefusesOtherWritesUntilUnfollow(t *testing.T) {
 
 func TestApplicationWritesWhateverBecomesOfTheTable(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ change, problem string }{
-		{"ALTER TABLE rrwd.t RENAME k TO id; ALTER TABLE rrwd.t RENAME item TO k", ""},
-		{"ALTER TABLE rrwd.t DROP note, ADD extra json", ""},
-		{"ALTER TABLE rrwd.t DISABLE TRIGGER USER; INSERT INTO rrwd.t VALUES (2, 'b'); ALTER TABLE rrwd.t ENABLE TRIGGER USER", ""},
-		{"ALTER TABLE rrwd.t DISABLE TRIGGER USER", "missing or disabled"},
-		{"CREATE TABLE rrwd.child () INHERITS (rrwd.t)", "child are missing"},
-		{"ALTER TABLE rrwd.t SET UNLOGGED", "unlogged"},
-		{"ALTER TABLE rrwd.t DROP k CASCADE", "was dropped"},
-		{"ALTER TABLE rrwd.t DROP item CASCADE", "was dropped"},
-		{"DROP TABLE rrwd.t CASCADE; CREATE TABLE rrwd.t (k bigint, item text)", "was dropped"},
+	for _, c := range []struct{ change, edges, problem string }{
+		{"ALTER TABLE rrwd.t RENAME k TO id; ALTER TABLE rrwd.t RENAME item TO k", "a-a:0", ""},
+		{"ALTER TABLE rrwd.t DROP note, ADD extra json", "a-a:0", ""},
+		{"ALTER TABLE rrwd.t DISABLE TRIGGER USER; INSERT INTO rrwd.t VALUES (2, 'b'); ALTER TABLE rrwd.t ENABLE TRIGGER USER", "a-b:1", ""},
+		{"ALTER TABLE rrwd.t DISABLE TRIGGER USER", "", "missing or disabled"},
+		{"CREATE TABLE rrwd.child () INHERITS (rrwd.t)", "", "child are missing"},
+		{"ALTER TABLE rrwd.t SET UNLOGGED", "", "unlogged"},
+		{"ALTER TABLE rrwd.t DROP k CASCADE", "", "was dropped"},
+		{"ALTER TABLE rrwd.t DROP item CASCADE", "", "was dropped"},
+		{"DROP TABLE rrwd.t CASCADE; CREATE TABLE rrwd.t (k bigint, item text)", "", "was dropped"},
 	} {
 		g := newGraph(t).withOrderLines()
 		g.follow(orderLines)
 		g.exec(c.change)
 		g.exec("INSERT INTO rrwd.t VALUES ('2', 'a'); DELETE FROM rrwd.t WHERE t::text LIKE '(1,b%'")
-		if c.problem != "" {
-			_, err := g.Update(background)
-			require.ErrorIs(t, err, rrwd.ErrFollowBroken, c.change)
-			require.ErrorContains(t, err, c.problem)
-			_, err = g.Unfollow(background)
-			require.NoError(t, err)
-		} else if strings.Contains(c.change, "INSERT") {
-			g.updateTo("a-b:1")
-		} else {
-			g.updateTo("a-a:0")
+		if c.problem == "" {
+			g.updateTo(c.edges)
+			continue
 		}
+		_, err := g.Update(background)
+		require.ErrorIs(t, err, rrwd.ErrFollowBroken, c.change)
+		require.ErrorContains(t, err, c.problem)
+		_, err = g.Unfollow(background)
+		require.NoError(t, err)
 	}
 }
 
@@ -186,7 +184,7 @@ func TestPartitionsComeAndGo(t *testing.T) {
 	assert.False(t, g.updateTo("a-b:1").Rebuilt)
 	g.exec(`CREATE TABLE rrwd.two AS SELECT 2::bigint AS k, unnest(ARRAY['b', 'c']) AS item;
 		ALTER TABLE rrwd.t ATTACH PARTITION rrwd.two FOR VALUES IN (2)`)
-	g.updateTo("a-b:1 b-c:1")
+	assert.True(t, g.updateTo("a-b:1 b-c:1").Loaded)
 	g.exec("DROP TABLE rrwd.one")
 	g.updateTo("b-c:1")
 	g.exec("ALTER TABLE rrwd.t DETACH PARTITION rrwd.two")

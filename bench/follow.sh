@@ -42,5 +42,10 @@ SQL
     done
 done
 
+for table in plain followed; do
+    echo "One INSERT of 100,000 rows into $table:"
+    sql -c '\timing' -c "INSERT INTO $table (order_id, product_id) SELECT -1 - i / 5, i / 5 % 1000 * 100 + i % 7 FROM generate_series(0, 99999) AS i"
+done
+
 echo "The update after those inserts:"
 rrwd update
