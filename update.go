@@ -16,6 +16,7 @@ type Report struct {
 	Changes     int64         `json:"changes"`      // taken from the queue and applied
 	Rejected    int64         `json:"rejected"`     // moved to the rejected table instead
 	Expired     int64         `json:"expired"`      // baskets that were older than max_age
+	Loaded      bool          `json:"loaded"`       // all of the followed table was read
 	Rebuilt     bool          `json:"rebuilt"`      // every walk was computed
 	Walks       int64         `json:"walks"`        // repaired, or all of them if Rebuilt
 	LongestWalk int           `json:"longest_walk"` // in steps, among those
@@ -53,14 +54,15 @@ func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store
 				return err
 			}
 		}
-		if err := catchUp(ctx, tx, &job); err != nil {
+		loaded, err := catchUp(ctx, tx, &job)
+		if err != nil {
 			return err
 		}
 		result, err := engine.Update(ctx, tx, c.resources, job)
 		report = ImportReport{Read: result.Imported, Settings: tx.Settings, Report: Report{
 			Changes: result.Changes, Rejected: result.Rejected, Expired: result.Expired, Rebuilt: result.Rebuilt,
 			Walks: result.Walks, LongestWalk: result.LongestWalk, Vertices: tx.Vertices, Edges: tx.Edges,
-			CommunitiesSkipped: result.CommunitiesSkipped,
+			CommunitiesSkipped: result.CommunitiesSkipped, Loaded: loaded,
 		}}
 		return err
 	})

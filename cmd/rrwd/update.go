@@ -42,6 +42,9 @@ func (a *app) reporting(update func(*rrwd.Client, context.Context) (rrwd.Report,
 		}
 		defer a.advise(report)
 		done := count(report.Changes, "change") + " applied, "
+		if report.Loaded {
+			done = "the followed table loaded, "
+		}
 		if report.Expired > 0 {
 			done += count(report.Expired, "basket") + " expired, "
 		}
