@@ -1,0 +1,70 @@
+// Package crowd finds groups of authors who are talking about the same thing now, after Kamath and
+// Caverlee, "Content-Based Crowd Retrieval on the Real-Time Web" (CIKM 2012). It is pure
+// computation.
+//
+// A [Tokeniser] turns text into terms. A [Stream] keeps a fading profile of each active author and
+// a fading score of each term, weighs profiles into vectors, and lets a [Method] group them at each
+// snapshot. What it finds depends only on the messages and their order: a stream that is saved and
+// restored at any point goes on exactly as one that was not.
+package crowd
+
+import "time"
+
+// A Method is a way to group authors.
+type Method string
+
+// The methods.
+const (
+	// Nearest joins each author to the most similar one, and then joins the groups that are
+	// fragments of one conversation.
+	Nearest Method = "nearest"
+	// CDA is the paper's Algorithm 2: with each message, its author joins the crowd of the author
+	// whose signature is nearest.
+	CDA Method = "cda"
+	// Exact is the paper's Iterative-CDA: it compares all pairs, and keeps Properties 1 and 2.
+	Exact Method = "exact"
+)
+
+// MaxSignatureBits is the length of the longest signature.
+const MaxSignatureBits = 64
+
+// A Config shapes what a [Stream] finds.
+type Config struct {
+	Method Method
+	// MinSimilarity is the paper's epsilon, a cosine. 0 stands for one that suits the method.
+	MinSimilarity float64
+	// SnapshotEvery divides time, from the Unix epoch on.
+	SnapshotEvery time.Duration
+	// ActiveFor is the silence after which an author is forgotten.
+	ActiveFor time.Duration
+	// ProfileHalfLife and TermHalfLife are the paper's two decay rates. With 0, nothing fades.
+	ProfileHalfLife, TermHalfLife time.Duration
+	// KeyTerms is the paper's m: only so many terms, those with the highest scores, are compared.
+	KeyTerms int
+	// Keywords, if any, weigh more, and authors who used none of them are in no crowd.
+	Keywords string
+	// RawCounts weighs and scores terms by their counts alone, as the paper does.
+	RawCounts bool
+	// SignatureBits, PrefixTrees and Seed are for [CDA].
+	SignatureBits, PrefixTrees int
+	Seed                       int64
+
+	// Threads is the number of cores that [Exact] uses.
+	Threads int `json:"-"`
+	// NewIndex, if set, gives [CDA] another index than the prefix tree.
+	NewIndex func() SignatureIndex `json:"-"`
+}
+
+func (c Config) minSimilarity() float32 {
+	if c.MinSimilarity > 0 {
+		return float32(c.MinSimilarity)
+	}
+	switch c.Method {
+	case CDA:
+		return 0.8
+	case Exact:
+		return 0.3
+	default:
+		return 0.05
+	}
+}

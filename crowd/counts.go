@@ -1,0 +1,50 @@
+package crowd
+
+// count returns how much a message adds to each term of its author's profile.
+func (s *Stream) count(a *author, terms []string) []entry {
+	const (
+		opening   = 5   // a message names its subject early: the term after so many counts half
+		anywhere  = 0.1 // what a term counts besides, however late it comes
+		signature = 0.5 // what the author's own name counts, which draws in those who mention it
+	)
+	s.counts = s.counts[:0]
+	for i, text := range terms {
+		count := float32(1)
+		if !s.config.RawCounts {
+			count = opening/float32(opening+i) + anywhere
+		}
+		s.counts = append(s.counts, entry{s.vocabulary.intern(text), count})
+	}
+	if !s.config.RawCounts {
+		s.counts = append(s.counts, entry{s.vocabulary.intern(Mention(a.key)), signature})
+	}
+	return s.counts
+}
+
+// score adds a message to the scores of its terms (Proposition 3.2). Unless counts are raw, only
+// the terms that are new to the author's profile gain, so that nobody can make one look common, or
+// push others out of the key dimensions, by repeating it.
+func (s *Stream) score(a *author, counts []entry, at instant) {
+	v, raw := &s.vocabulary, s.config.RawCounts
+	amount := v.halfLife.left(at, s.clock)
+	if raw || len(a.profile.counts) == 0 {
+		v.uses.add(amount, s.clock, v.halfLife)
+	}
+	known := s.byTerm()
+	if !raw {
+		defer spread(a.profile.counts, known)()
+	}
+	for _, e := range counts {
+		if known[e.term] != 0 {
+			continue
+		}
+		t := &v.terms[e.term]
+		t.score.add(amount, s.clock, v.halfLife)
+		if t.changed = true; !raw {
+			known[e.term] = 1
+		}
+	}
+	for _, e := range counts {
+		known[e.term] = 0
+	}
+}

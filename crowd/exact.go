@@ -1,0 +1,45 @@
+package crowd
+
+import "sync"
+
+// allPairs is the method [Exact]: crowds are the components of the graph of all pairs that are
+// similar enough. Its time grows with the square of the active authors.
+type allPairs struct{ stream *Stream }
+
+func (allPairs) add(*author)     {}
+func (allPairs) restore(*author) {}
+func (allPairs) remove(*author)  {}
+
+func (p allPairs) join(active []*author, groups sets) {
+	const authorsPerThread = 100 // fewer are done before a thread has started
+	config := p.stream.config
+	epsilon := config.minSimilarity()
+	found := make([]sets, max(min(config.Threads, len(active)/authorsPerThread), 1))
+	var threads sync.WaitGroup
+	for thread := range found {
+		threads.Go(func() {
+			var byTerm []float32
+			if thread == 0 {
+				byTerm = p.stream.byTerm()
+			} else {
+				byTerm = make([]float32, len(p.stream.vocabulary.terms))
+			}
+			found[thread] = newSets(len(active))
+			for i := thread; i < len(active); i += len(found) {
+				undo := spread(active[i].vector, byTerm)
+				for _, other := range active[:i] {
+					if dot(other.vector, byTerm) >= epsilon {
+						found[thread].join(int32(i), other.place)
+					}
+				}
+				undo()
+			}
+		})
+	}
+	threads.Wait()
+	for _, part := range found {
+		for i, parent := range part {
+			groups.join(int32(i), parent)
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package crowd
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// Two groups are fragments of one conversation if the cosine of their centroids is this high.
+	sameConversation = 0.2
+	// Only a link this strong makes two groups worth comparing.
+	bridging = sameConversation / 2
+	// A centroid sums so many of each member's heaviest terms.
+	centroidTerms = 16
+)
+
+// A pair is two places among the active authors, and how strongly they belong together.
+type pair struct {
+	a, b     int32
+	strength float32
+}
+
+// favourites holds the strongest pair that each place was offered.
+type favourites []pair
+
+func (f favourites) offer(p pair) {
+	for _, place := range [...]int32{p.a, p.b} {
+		if p.strength > f[place].strength {
+			f[place] = p
+		}
+	}
+}
+
+// join follows one pair for each place. Following all that are strong enough, as Property 2 does,
+// chains unrelated conversations together.
+func (f favourites) join(groups sets) {
+	for _, p := range f {
+		if p.strength > 0 {
+			groups.join(p.a, p.b)
+		}
+	}
+}
+
+func (n *neighbours) join(active []*author, groups sets) {
+	pairs, totals := n.pairs[:0], make([]float32, len(active))
+	for _, a := range active {
+		for _, l := range a.links {
+			if b := n.holder(l.serial); b != nil {
+				pairs = append(pairs, pair{a.place, b.place, l.cosine})
+				totals[a.place] += l.cosine
+				totals[b.place] += l.cosine
+			}
+		}
+	}
+	n.pairs = pairs
+
+	// An author who is a little like everyone says little about anyone, so a link counts for less
+	// the more links its ends have: cosine / (total a * total b)^(3/8).
+	for i, total := range totals {
+		totals[i] = float32(math.Sqrt(math.Sqrt(float64(total) * math.Sqrt(float64(total)))))
+	}
+	best, epsilon := make(favourites, len(active)), n.stream.config.minSimilarity()
+	for _, p := range pairs {
+		if p.strength >= epsilon {
+			best.offer(pair{p.a, p.b, p.strength / (totals[p.a] * totals[p.b])})
+		}
+	}
+	best.join(groups)
+
+	bridges := slices.DeleteFunc(pairs, func(p pair) bool { return p.strength < max(bridging, epsilon) })
+	n.stream.joinFragments(active, groups, bridges)
+}
+
+// joinFragments joins each group to the most similar one that a bridge leads to, until no two are
+// similar enough. Without it, a big event would be many crowds of three or four.
+func (s *Stream) joinFragments(active []*author, groups sets, bridges []pair) {
+	const maxRounds = 16
+	best := make(favourites, len(active))
+	for range maxRounds {
+		bridges = between(groups, bridges)
+		centroids := s.centroids(active, groups, bridges)
+		clear(best)
+		similar := false
+		for rest := bridges; len(rest) > 0; {
+			a := rest[0].a
+			undo := spread(centroids[a], s.byTerm())
+			for ; len(rest) > 0 && rest[0].a == a; rest = rest[1:] {
+				if cosine := dot(centroids[rest[0].b], s.scratch); cosine >= sameConversation {
+					best.offer(pair{a, rest[0].b, cosine})
+					similar = true
+				}
+			}
+			undo()
+		}
+		if !similar {
+			return
+		}
+		best.join(groups)
+	}
+}
+
+// between turns pairs of authors into the distinct pairs of their groups' roots, in order. The
+// lower root comes first, and is most often that of the larger group.
+func between(groups sets, pairs []pair) []pair {
+	distinct := pairs[:0]
+	for _, p := range pairs {
+		if a, b := groups.root(p.a), groups.root(p.b); a != b {
+			distinct = append(distinct, pair{a: min(a, b), b: max(a, b)})
+		}
+	}
+	slices.SortFunc(distinct, func(p, q pair) int { return cmp.Compare(int64(p.a)<<32|int64(p.b), int64(q.a)<<32|int64(q.b)) })
+	return slices.Compact(distinct)
+}
+
+// centroids returns, by root, the mean direction of each group that has a bridge.
+func (s *Stream) centroids(active []*author, groups sets, bridges []pair) [][]entry {
+	if len(bridges) == 0 {
+		return nil
+	}
+	members := make([]int, len(active))
+	for _, a := range active {
+		members[groups.root(a.place)]++
+	}
+	centroids := make([][]entry, len(active))
+	s.weights = grown(s.weights[:cap(s.weights)], len(active)*centroidTerms)
+	free := s.weights
+	for _, p := range bridges {
+		for _, root := range [...]int32{p.a, p.b} {
+			if room := members[root] * centroidTerms; centroids[root] == nil {
+				centroids[root], free = free[:0:room], free[room:]
+			}
+		}
+	}
+	for _, a := range active {
+		if root := groups.root(a.place); centroids[root] != nil {
+			centroids[root] = append(centroids[root], a.vector[:min(len(a.vector), centroidTerms)]...)
+		}
+	}
+	for root, entries := range centroids {
+		if entries != nil {
+			centroids[root] = normalise(s.sum(entries))
+		}
+	}
+	return centroids
+}

@@ -1,0 +1,134 @@
+package crowd
+
+import "slices"
+
+// These bound the work for one vector, however many authors are active.
+const (
+	searchedPostings = 64 // the newest of each term
+	rescored         = 16 // candidates, whose cosines are then computed in full
+	maxLinks         = 6
+)
+
+// A link leads to a similar vector that is older. Only the newer end holds it, so that a message
+// changes no author but its own. It lasts until either vector is replaced.
+type link struct {
+	serial int64
+	cosine float32
+}
+
+// A posting says that a vector has a term. The serial's low bits tell live vectors apart.
+type posting struct {
+	serial uint32
+	weight float32
+}
+
+// neighbours is the method [Nearest]. It finds similar vectors through an inverted index.
+type neighbours struct {
+	stream   *Stream
+	postings [][]posting // of each term, oldest first
+
+	// These hold a place for each serial from the oldest that is live.
+	first   int64
+	authors []*author // nil once the vector is gone
+	partial []float32 // the cosine found so far, during a search; gone once the vector is
+
+	touched []uint32
+	pairs []pair
+}
+
+const gone = -1
+
+func (n *neighbours) add(a *author) {
+	candidates := n.search(a.vector)
+	byTerm := n.stream.byTerm()
+	defer spread(a.vector, byTerm)()
+	a.links = make([]link, 0, min(len(candidates), maxLinks))
+	for _, c := range candidates {
+		c.cosine = dot(n.authors[c.serial-n.first].vector, byTerm)
+		a.links = keepBest(a.links, c)
+	}
+	n.restore(a)
+}
+
+// search returns the vectors that look most similar, judging by the newest postings of each term.
+func (n *neighbours) search(vector []entry) []link {
+	n.postings, n.touched = grown(n.postings, len(n.stream.vocabulary.terms)), n.touched[:0]
+	for _, e := range vector {
+		// Live postings move up over dead ones, so that none is passed twice.
+		list := n.postings[e.term]
+		from, to := len(list), len(list)
+		for from > 0 && len(list)-to < searchedPostings {
+			from--
+			p := list[from]
+			if i := p.serial - uint32(n.first); int(i) < len(n.partial) && n.partial[i] != gone {
+				if n.partial[i] == 0 {
+					n.touched = append(n.touched, i)
+				}
+				n.partial[i] += p.weight * e.value
+				to--
+				list[to] = p
+			}
+		}
+		if from < to {
+			n.postings[e.term] = append(list[:from], list[to:]...)
+		}
+	}
+	best := make([]link, 0, rescored)
+	for _, i := range n.touched {
+		best = keepBest(best, link{n.first + int64(i), n.partial[i]})
+		n.partial[i] = 0
+	}
+	return best
+}
+
+// keepBest inserts a link by falling cosine, within the capacity. Of equals, the first stays ahead.
+func keepBest(best []link, l link) []link {
+	i := len(best)
+	for i > 0 && best[i-1].cosine < l.cosine {
+		i--
+	}
+	if i == cap(best) || l.cosine == 0 {
+		return best
+	}
+	return slices.Insert(best[:min(len(best), cap(best)-1)], i, l)
+}
+
+func (n *neighbours) restore(a *author) {
+	if len(n.authors) == 0 {
+		n.first = a.serial
+	}
+	for n.first+int64(len(n.authors)) < a.serial {
+		n.authors, n.partial = append(n.authors, nil), append(n.partial, gone)
+	}
+	n.authors, n.partial = append(n.authors, a), append(n.partial, 0)
+	n.postings = grown(n.postings, len(n.stream.vocabulary.terms))
+	for _, e := range a.vector {
+		n.postings[e.term] = append(n.postings[e.term], posting{uint32(a.serial), e.value})
+	}
+}
+
+func (n *neighbours) remove(a *author) {
+	n.authors[a.serial-n.first], n.partial[a.serial-n.first] = nil, gone
+	for len(n.authors) > 0 && n.authors[0] == nil {
+		n.first, n.authors, n.partial = n.first+1, n.authors[1:], n.partial[1:]
+	}
+	// Searches clear the new end of each list of dead postings, and this clears the old end.
+	for _, e := range a.vector {
+		list := n.postings[e.term]
+		for len(list) > 0 && n.holder(n.first+int64(list[0].serial-uint32(n.first))) == nil {
+			list = list[1:]
+		}
+		if len(list) == 0 {
+			list = nil
+		}
+		n.postings[e.term] = list
+	}
+}
+
+// holder returns the author whose vector has a serial, or nil.
+func (n *neighbours) holder(serial int64) *author {
+	if i := serial - n.first; i >= 0 && i < int64(len(n.authors)) {
+		return n.authors[i]
+	}
+	return nil
+}

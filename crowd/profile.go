@@ -1,0 +1,156 @@
+package crowd
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	profileTerms = 256 // an author's most used, which are remembered
+	vectorTerms  = 128 // the heaviest of those, which are compared
+	keywordBoost = 3
+)
+
+// An entry is a term's count in a profile, or its weight in a vector.
+type entry struct {
+	term  termID
+	value float32
+}
+
+// A profile counts the terms of an author's messages, each faded by its age (section 3.1).
+//
+// All counts are as of one landmark, so a newer use counts for more than 1, and adding it touches
+// no other. A term may have several entries until they are next merged.
+type profile struct {
+	counts   []entry
+	landmark instant
+}
+
+// add takes amortised O(1) time for each of the counts (Proposition 3.1).
+func (p *profile) add(s *Stream, counts []entry, at instant) {
+	h := halfLife(s.config.ProfileHalfLife)
+	const maxGrowth = 1 << 20
+	if len(p.counts) == 0 || h.left(at, p.landmark) > maxGrowth {
+		left := float32(min(h.left(p.landmark, at), 1))
+		for i := range p.counts {
+			p.counts[i].value *= left
+		}
+		p.landmark = at
+	}
+	growth := float32(h.left(at, p.landmark))
+	for _, e := range counts {
+		p.counts = append(p.counts, entry{e.term, e.value * growth})
+	}
+	if len(p.counts) > 2*profileTerms {
+		p.merge(s)
+	}
+}
+
+// merge leaves one entry for each of the most used terms.
+func (p *profile) merge(s *Stream) {
+	p.counts = s.sum(p.counts)
+	if len(p.counts) > profileTerms {
+		p.counts = slices.Clone(s.heaviest(p.counts, profileTerms))
+	}
+}
+
+// sum adds up the entries of each term, in place and in order of first appearance.
+func (s *Stream) sum(entries []entry) []entry {
+	totals, distinct := s.byTerm(), entries[:0]
+	for _, e := range entries {
+		if totals[e.term] == 0 && e.value > 0 {
+			distinct = append(distinct, e)
+		}
+		totals[e.term] += e.value
+	}
+	for i, e := range distinct {
+		distinct[i].value, totals[e.term] = totals[e.term], 0
+	}
+	return distinct
+}
+
+// byTerm returns a 0 for each term. Whoever changes one puts it back.
+func (s *Stream) byTerm() []float32 {
+	s.scratch = grown(s.scratch, len(s.vocabulary.terms))
+	return s.scratch
+}
+
+func grown[T any](values []T, n int) []T {
+	return append(values, make([]T, max(n-len(values), 0))...)
+}
+
+// heaviest sorts entries, and returns the first n.
+func (s *Stream) heaviest(entries []entry, n int) []entry {
+	terms := s.vocabulary.terms
+	slices.SortFunc(entries, func(a, b entry) int {
+		switch {
+		case a.value > b.value:
+			return -1
+		case a.value < b.value:
+			return 1
+		}
+		return cmp.Compare(terms[a.term].hash, terms[b.term].hash)
+	})
+	return entries[:min(n, len(entries))]
+}
+
+// weigh returns a profile as a vector of length 1 over the key dimensions, heaviest term first. It
+// is empty if there are keywords and the author used none.
+func (s *Stream) weigh(p *profile) []entry {
+	p.merge(s)
+	rarity := s.vocabulary.rarities(s.clock)
+	weights, onTopic := s.weights[:0], len(s.vocabulary.keywords) == 0
+	for _, e := range p.counts {
+		t := &s.vocabulary.terms[e.term]
+		weight := rarity(t)
+		switch {
+		case weight <= 0:
+			continue
+		case s.config.RawCounts:
+			weight = float64(e.value)
+		default:
+			weight *= math.Sqrt(float64(e.value))
+		}
+		if t.keyword {
+			weight, onTopic = weight*keywordBoost, true
+		}
+		weights = append(weights, entry{e.term, float32(weight)})
+	}
+	if s.weights = weights; !onTopic {
+		return nil
+	}
+	return normalise(slices.Clone(s.heaviest(weights, vectorTerms)))
+}
+
+func normalise(vector []entry) []entry {
+	var squares float64
+	for _, e := range vector {
+		squares += float64(e.value) * float64(e.value)
+	}
+	scale := 1 / math.Sqrt(squares)
+	for i, e := range vector {
+		vector[i].value = float32(float64(e.value) * scale)
+	}
+	return vector
+}
+
+// spread writes a vector into a value for each term, so that [dot] can multiply others by it. It
+// returns the function that clears them again.
+func spread(vector []entry, byTerm []float32) (undo func()) {
+	for _, e := range vector {
+		byTerm[e.term] = e.value
+	}
+	return func() {
+		for _, e := range vector {
+			byTerm[e.term] = 0
+		}
+	}
+}
+
+func dot(vector []entry, byTerm []float32) (cosine float32) {
+	for _, e := range vector {
+		cosine += e.value * byTerm[e.term]
+	}
+	return cosine
+}

@@ -1,0 +1,137 @@
+package crowd
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/rrwd/rrwd/internal/lineage"
+)
+
+// A Snapshot is the crowds at one time.
+type Snapshot struct {
+	At     time.Time
+	Active int     // authors, in a crowd or not
+	Crowds []Crowd // the largest first
+	Events []lineage.Event
+}
+
+// A Crowd is two or more authors who are talking about the same thing.
+type Crowd struct {
+	ID      int64
+	Terms   []string // which set it apart, the most telling first
+	Members []Member
+}
+
+// A Member is an author in a crowd.
+type Member struct {
+	Author    string `json:"author"`
+	MessageID string `json:"message_id,omitempty"` // of the author's latest message, if it had one
+}
+
+// named remembers the terms of a crowd for as long as its members and their vectors stay the same.
+type named struct {
+	serials []int64
+	terms   []string
+}
+
+func (s *Stream) snapshot() Snapshot {
+	snapshot, last := s.present()
+	s.lastCrowd, s.crowdOf = last, make(map[string]int64, len(s.crowdOf))
+	for _, c := range snapshot.Crowds {
+		for _, m := range c.Members {
+			s.crowdOf[m.Author] = c.ID
+		}
+	}
+	return snapshot
+}
+
+// Preview returns the crowds as a snapshot would find them now, without events, and with the id 0
+// for those that no snapshot has named. It weighs profiles ahead of their time, so the stream is
+// of no further use: save it first.
+func (s *Stream) Preview() Snapshot {
+	preview, _ := s.present()
+	for i, c := range preview.Crowds {
+		if c.ID > s.lastCrowd {
+			preview.Crowds[i].ID = 0
+		}
+	}
+	preview.Events = nil
+	return preview
+}
+
+func (s *Stream) present() (_ Snapshot, lastCrowd int64) {
+	s.settle()
+	groups := s.groups()
+	keys := make([][]string, len(groups))
+	for i, group := range groups {
+		keys[i] = make([]string, len(group))
+		for j, a := range group {
+			keys[i][j] = a.key
+		}
+	}
+	match := lineage.Match(s.crowdOf, keys, s.lastCrowd)
+
+	crowds, names := make([]Crowd, len(groups)), make(map[int64]named, len(groups))
+	for i, group := range groups {
+		members, serials := make([]Member, len(group)), make([]int64, len(group))
+		for j, a := range group {
+			members[j], serials[j] = Member{a.key, a.messageID}, a.serial
+		}
+		name := s.named[match.IDs[i]]
+		if !slices.Equal(name.serials, serials) {
+			name = named{serials, s.tellingTerms(group)}
+		}
+		crowds[i], names[match.IDs[i]] = Crowd{match.IDs[i], name.terms, members}, name
+	}
+	s.named = names
+	slices.SortFunc(crowds, func(a, b Crowd) int {
+		return cmp.Or(cmp.Compare(len(b.Members), len(a.Members)), cmp.Compare(a.ID, b.ID))
+	})
+	return Snapshot{time.UnixMicro(s.clock).UTC(), len(s.active), crowds, match.Events}, match.Last
+}
+
+// groups returns the sets of two or more that the method makes of the active authors.
+func (s *Stream) groups() (groups [][]*author) {
+	joined := newSets(len(s.active))
+	s.grouper.join(s.active, joined)
+	groupOf := make([]int32, len(s.active)) // of each root, from 1
+	for _, a := range s.active {
+		root := joined.root(a.place)
+		if root == a.place {
+			continue
+		}
+		if groupOf[root] == 0 {
+			groups = append(groups, append(make([]*author, 0, 4), s.active[root]))
+			groupOf[root] = int32(len(groups))
+		}
+		groups[groupOf[root]-1] = append(groups[groupOf[root]-1], a)
+	}
+	return groups
+}
+
+// tellingTerms returns the terms that add most to the cosines between a group's members. A term
+// that only one of them used adds nothing, so it is never shown.
+func (s *Stream) tellingTerms(group []*author) []string {
+	const shown = 8
+	totals, products := s.byTerm(), s.weights[:0]
+	for _, a := range group {
+		for _, e := range a.vector {
+			if total := totals[e.term]; total > 0 {
+				products = append(products, entry{e.term, total * e.value})
+			}
+			totals[e.term] += e.value
+		}
+	}
+	for _, a := range group {
+		for _, e := range a.vector {
+			totals[e.term] = 0
+		}
+	}
+	s.weights = products
+	terms := make([]string, 0, shown)
+	for _, e := range s.heaviest(s.sum(products), shown) {
+		terms = append(terms, s.vocabulary.terms[e.term].text)
+	}
+	return terms
+}
