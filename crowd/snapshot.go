@@ -18,9 +18,9 @@ type Snapshot struct {
 
 // A Crowd is two or more authors who are talking about the same thing.
 type Crowd struct {
-	ID      int64
-	Terms   []string // which set it apart, the most telling first
-	Members []Member
+	ID      int64 `json:"crowd,omitzero"` // 0 in a preview, until a snapshot names it
+	Terms   []string `json:"terms"` // which set it apart, the most telling first
+	Members []Member `json:"members"`
 }
 
 // A Member is an author in a crowd.
@@ -88,7 +88,7 @@ func (s *Stream) present() (_ Snapshot, lastCrowd int64) {
 	slices.SortFunc(crowds, func(a, b Crowd) int {
 		return cmp.Or(cmp.Compare(len(b.Members), len(a.Members)), cmp.Compare(a.ID, b.ID))
 	})
-	return Snapshot{time.UnixMicro(s.clock).UTC(), len(s.active), crowds, match.Events}, match.Last
+	return Snapshot{s.Now(), len(s.active), crowds, match.Events}, match.Last
 }
 
 // groups returns the sets of two or more that the method makes of the active authors.

@@ -3,7 +3,6 @@ package crowd
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -85,7 +84,7 @@ func New(config Config) *Stream {
 	s := &Stream{
 		config:     config,
 		vocabulary: vocabulary{halfLife: halfLife(config.TermHalfLife), ids: map[string]termID{}, keywords: map[string]bool{}},
-		clock:      math.MinInt64 / 2,
+		clock:      time.Time{}.UnixMicro(),
 		authors:    map[string]*author{},
 	}
 	for _, keyword := range (Tokeniser{}).Terms(config.Keywords) {
@@ -106,8 +105,8 @@ func New(config Config) *Stream {
 // the messages that were added before the clock reached it. After an error from take, the stream
 // is of no further use.
 func (s *Stream) Advance(to time.Time, take func(Snapshot) error) error {
-	for len(s.authors)+len(s.crowdOf) > 0 {
-		due := NextSnapshot(time.UnixMicro(s.clock), s.config.SnapshotEvery)
+	for !s.idle() {
+		due := NextSnapshot(s.Now(), s.config.SnapshotEvery)
 		if due.After(to) {
 			break
 		}
@@ -119,6 +118,11 @@ func (s *Stream) Advance(to time.Time, take func(Snapshot) error) error {
 	s.clock = max(s.clock, to.UnixMicro())
 	return nil
 }
+
+func (s *Stream) idle() bool { return len(s.authors)+len(s.crowdOf) == 0 }
+
+// Now returns the time by the stream's clock.
+func (s *Stream) Now() time.Time { return time.UnixMicro(s.clock).UTC() }
 
 // NextSnapshot returns the first multiple of every that is after a time.
 func NextSnapshot(after time.Time, every time.Duration) time.Time {
@@ -161,11 +165,15 @@ func (s *Stream) firstSight(a *author, id uint64, at instant) bool {
 	if first, seen := a.seen[id]; seen && !s.expired(first) {
 		return false
 	}
+	a.remember(id, at)
+	return true
+}
+
+func (a *author) remember(id uint64, at instant) {
 	if a.seen == nil {
 		a.seen = map[uint64]instant{}
 	}
 	a.seen[id] = at
-	return true
 }
 
 // refresh gives an author a new vector.

@@ -18,6 +18,9 @@ const English = "english"
 //go:embed english.txt
 var englishStopWords string
 
+// MaxTextBytes is how much of a text is read.
+const MaxTextBytes = 64 << 10
+
 // maxTermBytes leaves out what is no word: encoded files, hashes, rows of letters.
 const maxTermBytes = 96
 
@@ -25,8 +28,8 @@ const maxTermBytes = 96
 // without links or stop words. It is safe for concurrent use.
 type Tokeniser struct{ stop map[string]bool }
 
-// NewTokeniser returns a tokeniser that leaves out the words of a list.
-func NewTokeniser(stopWords string) Tokeniser {
+// NewTokeniser returns a tokeniser that leaves out the words of a list, unless they are keywords.
+func NewTokeniser(stopWords, keywords string) Tokeniser {
 	t := Tokeniser{stop: map[string]bool{}}
 	stop := Tokeniser{}.Terms(stopWords)
 	if i := slices.Index(stop, English); i >= 0 {
@@ -35,11 +38,15 @@ func NewTokeniser(stopWords string) Tokeniser {
 	for _, word := range stop {
 		t.stop[word] = true
 	}
+	for _, word := range (Tokeniser{}).Terms(keywords) {
+		delete(t.stop, word)
+	}
 	return t
 }
 
 // Terms returns the terms of a text, in order and with repeats.
 func (t Tokeniser) Terms(text string) []string {
+	text = text[:min(len(text), MaxTextBytes)]
 	terms := make([]string, 0, len(text)/8)
 	keep := func(term string) {
 		if len(term) <= maxTermBytes && !t.stop[term] {
@@ -68,7 +75,9 @@ func Hashtags(terms []string) (tags []string) {
 }
 
 // Mention returns the term by which others address an author.
-func Mention(author string) string { return "@" + fold(strings.TrimPrefix(author, "@")) }
+func Mention(author string) string {
+	return "@" + strings.ReplaceAll(fold(strings.TrimPrefix(author, "@")), " ", "_")
+}
 
 // fold gives one spelling to text that differs in case, width or composition.
 func fold(text string) string {

@@ -1,0 +1,82 @@
+package graphfile
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/rrwd/rrwd"
+)
+
+// The order of the roles in a table of messages, which is that of the columns without a header.
+const (
+	messageAuthor = iota
+	messageTime
+	messageText
+	messageID
+)
+
+func messageRoles(opts Options) []role {
+	at := timeRole(opts)
+	at.optional, at.guess = opts.Time == NoColumn, nil // crowds without times are seldom what was meant
+	at.names = slices.Concat(usualNames("sent posted published", "at", "", "time", "date"), at.names)
+	return []role{
+		messageAuthor: {flag: "author", choice: opts.Author, names: slices.Concat(
+			usualNames("author user screen sender fromuser", "name", "", "id"), []string{"handle", "nick", "from", "account"})},
+		messageTime: at,
+		messageText: {flag: "text", choice: opts.Text, names: usualNames("text fulltext body message content tweet comment post", "", "text")},
+		messageID: {flag: "id", choice: opts.ID, optional: true, names: append(
+			usualNames("message msg tweet post comment status", "id"), "idstr", "id")},
+	}
+}
+
+// Messages opens a file with one message a row.
+func Messages(r io.Reader, opts Options) (*Reader[rrwd.Message], error) {
+	in, err := open(r, opts)
+	if err != nil {
+		return nil, err
+	}
+	t, err := openTable(in, messageRoles(opts), opts)
+	if err != nil {
+		return nil, in.locate(err)
+	}
+	times, err := newTimes(opts, t.ahead(messageTime))
+	if err != nil {
+		return nil, err
+	}
+	return &Reader[rrwd.Message]{in, func(emit func(rrwd.Message) error) error {
+		return t.each(func(values []string) error {
+			at, err := times.parse(values[messageTime])
+			if err != nil {
+				return err
+			}
+			return emit(rrwd.Message{Author: values[messageAuthor], Text: values[messageText], At: at, ID: values[messageID]})
+		})
+	}}, nil
+}
+
+// Labels reads a table of authors and their classes, to judge crowds by.
+func Labels(r io.Reader) (map[string]string, error) {
+	in, err := open(r, Options{})
+	if err != nil {
+		return nil, err
+	}
+	t, err := openTable(in, []role{
+		{flag: "author", names: append(messageRoles(Options{})[messageAuthor].names, "id")},
+		{flag: "label", names: []string{"label", "class", "topic", "group"}},
+	}, Options{})
+	labels := map[string]string{}
+	if err == nil {
+		err = t.each(func(values []string) error {
+			if known, found := labels[values[0]]; found && known != values[1] {
+				return fmt.Errorf("%.40q has two labels", values[0])
+			}
+			labels[values[0]] = values[1]
+			return nil
+		})
+	}
+	if err != nil {
+		return nil, in.locate(err)
+	}
+	return labels, nil
+}

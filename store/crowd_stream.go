@@ -1,0 +1,82 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rrwd/rrwd/crowd"
+)
+
+// LoadStream restores the stream of messages.
+func (t *Tx) LoadStream(ctx context.Context, config crowd.Config, head crowd.Head) (s *crowd.Stream, err error) {
+	within := t.store.In(t.tx)
+	records := func(query string) iter.Seq2[crowd.Record, error] {
+		return stream(ctx, within, query, func(row pgx.CollectableRow) (r crowd.Record, err error) {
+			err = row.Scan(&r.Key, &r.Data)
+			return r, err
+		})
+	}
+	err = t.alone(func() (err error) {
+		var author string
+		var id int64
+		crowdOf := map[string]int64{}
+		rows, _ := t.tx.Query(ctx, t.store.queries["last_members"])
+		_, err = pgx.ForEachRow(rows, []any{&author, &id}, func() error {
+			crowdOf[author] = id
+			return nil
+		})
+		if err == nil {
+			s, err = crowd.Restore(config, head, records("read_crowd_authors"), records("read_crowd_terms"), crowdOf)
+		}
+		return err
+	})
+	if errors.Is(err, crowd.ErrDamaged) {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return s, err
+}
+
+// SaveStream writes the authors and terms that have changed.
+func (t *Tx) SaveStream(ctx context.Context, s *crowd.Stream) error {
+	head, authors, terms, err := s.Save()
+	if err != nil {
+		return err
+	}
+	return t.alone(func() error {
+		var batch pgx.Batch
+		batch.Queue(t.store.queries["save_crowd_head"], head.Clock, head.LastCrowd, head.Shape, head.Idle, head.Data)
+		batch.Queue(t.store.queries["delete_crowd_authors"], authors.Delete)
+		batch.Queue(t.store.queries["delete_crowd_terms"], terms.Delete)
+		if err := t.tx.SendBatch(ctx, &batch).Close(); err != nil {
+			return err
+		}
+		for table, changes := range map[string]crowd.Changes{"crowd_authors": authors, "crowd_terms": terms} {
+			err := copyFrom(ctx, t.tx, pgx.Identifier{t.store.schema, table}, []string{"key", "data"}, infallible(changes.Insert),
+				func(r crowd.Record) []any { return []any{r.Key, r.Data} })
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// ClearCrowds deletes all that came of messages, and the queued ones. With the setting hashtags
+// that includes the graph.
+func (t *Tx) ClearCrowds(ctx context.Context) error {
+	if t.Settings.Hashtags && t.FedBy != ByEdges {
+		if err := t.Clear(ctx); err != nil {
+			return err
+		}
+		return t.alone(func() error { return t.readState(ctx) })
+	}
+	if t.Baskets == 0 {
+		t.NewestEvent = nil
+	}
+	_, err := t.exec(ctx, "clear_crowds")
+	return err
+}
