@@ -33,7 +33,7 @@ type neighbours struct {
 	partial []float32 // the cosine found so far, during a search; gone once the vector is
 
 	touched []uint32
-	pairs []pair
+	pairs   []pair
 }
 
 const gone = -1

@@ -17,9 +17,9 @@ var ErrDamaged = errors.New("a saved author or term is damaged")
 // is its bits, so that a restored stream computes the very same values.
 type packer []byte
 
-func (p *packer) int(n int64)       { *p = binary.AppendVarint(*p, n) }
-func (p *packer) length(n int)      { p.int(int64(n)) }
-func (p *packer) float(f float32)   { p.int(int64(math.Float32bits(f))) }
+func (p *packer) int(n int64)      { *p = binary.AppendVarint(*p, n) }
+func (p *packer) length(n int)     { p.int(int64(n)) }
+func (p *packer) float(f float32)  { p.int(int64(math.Float32bits(f))) }
 func (p *packer) text(text string) { p.length(len(text)); *p = append(*p, text...) }
 
 type unpacker struct {

@@ -18,8 +18,8 @@ type Snapshot struct {
 
 // A Crowd is two or more authors who are talking about the same thing.
 type Crowd struct {
-	ID      int64 `json:"crowd,omitzero"` // 0 in a preview, until a snapshot names it
-	Terms   []string `json:"terms"` // which set it apart, the most telling first
+	ID      int64    `json:"crowd,omitzero"` // 0 in a preview, until a snapshot names it
+	Terms   []string `json:"terms"`          // which set it apart, the most telling first
 	Members []Member `json:"members"`
 }
 

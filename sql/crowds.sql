@@ -51,22 +51,25 @@ WITH dropped AS (DELETE FROM {schema}.packed_preview)
 UPDATE {schema}.crowd_state SET preview_of = $1, active = $2, previewed_at = $3;
 
 -- name: erase_authors
--- $1 maps each author, and $2 each one's mention, to the time of the last snapshot that it may be in.
-WITH erased AS (
+-- $1 is two objects. They map each author, and each one's mention, to the time of the erasure.
+WITH gone AS MATERIALIZED (
+    SELECT $1::text::jsonb -> 0 AS names, $1::text::jsonb -> 1 AS mentions
+), erased AS (
     UPDATE {schema}.packed_snapshots AS packed SET
         (member_crowds, authors, message_ids) = (
             SELECT coalesce(array_agg(crowd), '{}'), coalesce(array_agg(author), '{}'), coalesce(array_agg(coalesce(id, '')), '{}')
             FROM unnest(member_crowds, authors, message_ids) AS member (crowd, author, id)
-            WHERE (packed.at <= to_timestamp(($1::jsonb -> author)::double precision)) IS NOT TRUE
+            WHERE (packed.at <= to_timestamp((names -> author)::double precision)) IS NOT TRUE
         ),
         terms = ARRAY(
             SELECT array_to_string(ARRAY(
                 SELECT term FROM unnest(string_to_array(joined, ' ')) AS term
-                WHERE (packed.at <= to_timestamp(($2::jsonb -> term)::double precision)) IS NOT TRUE
+                WHERE (packed.at <= to_timestamp((mentions -> term)::double precision)) IS NOT TRUE
             ), ' ')
             FROM unnest(terms) AS joined
         )
-    WHERE $1::jsonb ?| authors OR $2::jsonb ?| string_to_array(array_to_string(terms, ' '), ' ')
+    FROM gone
+    WHERE names ?| authors OR mentions ?| string_to_array(array_to_string(terms, ' '), ' ')
     RETURNING at, crowds, terms, member_crowds
 )
 UPDATE {schema}.crowd_lives AS life SET size = c.size, terms = c.terms

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -66,7 +67,10 @@ func (h *History) Close(ctx context.Context) error {
 	if err := h.write(h.last.Add(1)); err != nil || len(h.authors) == 0 {
 		return err
 	}
-	_, err := h.tx.exec(ctx, "erase_authors", h.authors, h.mentions)
+	erasures, err := json.Marshal([]any{h.authors, h.mentions})
+	if err == nil {
+		_, err = h.tx.exec(ctx, "erase_authors", string(erasures))
+	}
 	return err
 }
 
@@ -96,10 +100,10 @@ func (h *History) write(before time.Time) error {
 				events = append(events, []any{s.At, e.Group, zeronull.Int8(e.Other), string(e.Kind)})
 			}
 		}
-		if err := t.copyRows(ctx, "packed_snapshots", "at active crowds terms member_crowds authors message_ids", rows); err != nil {
+		if err := t.copyValues(ctx, "packed_snapshots", "at active crowds terms member_crowds authors message_ids", rows); err != nil {
 			return err
 		}
-		if err := t.copyRows(ctx, "crowd_log", "at crowd other event", events); err != nil {
+		if err := t.copyValues(ctx, "crowd_log", "at crowd other event", events); err != nil {
 			return err
 		}
 		_, err := t.tx.Exec(ctx, t.store.queries["save_lives"], ids, firsts, lasts, sizes, peaks, terms)
@@ -107,7 +111,7 @@ func (h *History) write(before time.Time) error {
 	})
 }
 
-func (t *Tx) copyRows(ctx context.Context, table, columns string, rows [][]any) error {
+func (t *Tx) copyValues(ctx context.Context, table, columns string, rows [][]any) error {
 	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, table}, strings.Fields(columns), pgx.CopyFromRows(rows))
 	return err
 }
@@ -146,7 +150,7 @@ func (t *Tx) SavePreview(ctx context.Context, preview crowd.Snapshot) error {
 		authors, ids := packMembers(c.Members)
 		rows[i] = []any{i + 1, zeronull.Int8(c.ID), c.Terms, authors, ids}
 	}
-	return t.alone(func() error { return t.copyRows(ctx, "packed_preview", "number crowd terms authors message_ids", rows) })
+	return t.alone(func() error { return t.copyValues(ctx, "packed_preview", "number crowd terms authors message_ids", rows) })
 }
 
 // PruneSnapshots drops what the setting keep_snapshots keeps no longer.

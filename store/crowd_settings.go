@@ -103,4 +103,6 @@ func (s *Settings) CrowdConfig(threads int) crowd.Config {
 }
 
 // Tokeniser returns the tokeniser that the settings call for.
-func (s *CrowdSettings) Tokeniser() crowd.Tokeniser { return crowd.NewTokeniser(s.StopWords, s.Keywords) }
+func (s *CrowdSettings) Tokeniser() crowd.Tokeniser {
+	return crowd.NewTokeniser(s.StopWords, s.Keywords)
+}

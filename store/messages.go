@@ -116,7 +116,7 @@ func (t *Tx) EmptyInbox(ctx context.Context) error {
 func (t *Tx) EnqueueHashtags(baskets []Change) error {
 	const basketBytes = 200
 	return t.write(len(baskets)*basketBytes, func(ctx context.Context) error {
-		return t.store.In(t.tx).EnqueueBaskets(ctx, infallible(slices.Values(baskets)))
+		return t.EnqueueBaskets(ctx, infallible(slices.Values(baskets)))
 	})
 }
 

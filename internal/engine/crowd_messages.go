@@ -25,6 +25,7 @@ func (c *Crowds) each(ctx context.Context, items iter.Seq2[store.InboxItem, erro
 		batchBytes   = 128 << 10
 		messageBytes = 128 // besides the text
 		batchesAhead = 32
+		worthTelling = 1000 // messages
 	)
 	batches := make(chan []parsedMessage, batchesAhead)
 	user, failed := errgroup.WithContext(ctx)
@@ -36,7 +37,7 @@ func (c *Crowds) each(ctx context.Context, items iter.Seq2[store.InboxItem, erro
 					return err
 				}
 			}
-			if done += int64(len(batch)); c.resources.Progress != nil && done > 0 {
+			if done += int64(len(batch)); c.resources.Progress != nil && done > worthTelling {
 				c.resources.Progress("reading messages", done, 0)
 			}
 		}

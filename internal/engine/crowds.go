@@ -164,7 +164,7 @@ func (c *Crowds) advance(ctx context.Context, to time.Time) error {
 
 func (c *Crowds) close(ctx context.Context) error {
 	// A stream that has had no message must not start at the wall time: history may be on its way.
-	if c.state.Head.Data == nil && c.Counted == 0 {
+	if c.state.Head.Data == nil && c.CrowdCounts == (CrowdCounts{}) {
 		return c.tx.EmptyInbox(ctx)
 	}
 	if err := c.advance(ctx, c.tx.Now()); err != nil {

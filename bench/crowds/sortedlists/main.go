@@ -1,0 +1,68 @@
+// Command sortedlists runs the method cda on prefix trees and on sorted lists of signatures, the
+// baseline of the paper's section 4.6.
+//
+//	go run ./bench/crowds/sortedlists [-min-active N] MESSAGES LABELS
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"slices"
+	"time"
+
+	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/crowd"
+	"github.com/rrwd/rrwd/internal/bench"
+)
+
+type sortedList []uint64
+
+func (l *sortedList) Insert(signature uint64) {
+	i, _ := slices.BinarySearch(*l, signature)
+	*l = slices.Insert(*l, i, signature)
+}
+
+func (l *sortedList) Delete(signature uint64) {
+	i, _ := slices.BinarySearch(*l, signature)
+	*l = slices.Delete(*l, i, i+1)
+}
+
+// Nearest takes the neighbour in the list with the longer prefix in common.
+func (l *sortedList) Nearest(signature uint64) (uint64, bool) {
+	list := *l
+	if len(list) == 0 {
+		return 0, false
+	}
+	i, _ := slices.BinarySearch(list, signature)
+	if i == len(list) || i > 0 && list[i-1]^signature < list[i]^signature {
+		i--
+	}
+	return list[i], true
+}
+
+func main() {
+	minActive := flag.Int("min-active", 30, "leave out midnights with fewer authors")
+	flag.Parse()
+	data, err := bench.ReadLabelledStream(flag.Arg(0), flag.Arg(1), *minActive)
+	if err != nil {
+		log.Fatal(err)
+	}
+	settings := rrwd.DefaultSettings()
+	settings.CrowdMethod = rrwd.CDACrowds
+	config, tokeniser := settings.CrowdConfig(1), settings.Tokeniser()
+	for _, index := range []string{"prefix trees", "sorted lists"} {
+		var q bench.CrowdQuality
+		stream, started := crowd.New(config), time.Now()
+		for _, m := range data.Messages {
+			_ = stream.Advance(m.At, func(s crowd.Snapshot) error { // which returns only this function's error
+				data.Judge(&q, s.At, s.Crowds)
+				return nil
+			})
+			stream.Add(crowd.Message{Author: m.Author, At: m.At, Terms: tokeniser.Terms(m.Text)})
+		}
+		fmt.Printf("%s: purity %.3f, NMI %.3f, score %.3f, largest %.3f, %.0f messages/s\n",
+			index, q.Purity, q.NMI, q.Score, q.Largest, float64(len(data.Messages))/time.Since(started).Seconds())
+		config.NewIndex = func() crowd.SignatureIndex { return new(sortedList) }
+	}
+}

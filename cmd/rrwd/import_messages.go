@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/graphfile"
+)
+
+const messagesKind = "messages"
+
+func openMessages(i *importer, input io.Reader) (source, error) {
+	return openSource(i, input, graphfile.Messages, (*rrwd.Client).ImportMessages)
+}
+
+// describeMessages accounts for every row of the file, and for messages that were queued before it.
+func describeMessages(file graphfile.Summary, report rrwd.ImportReport) string {
+	c, rows := report.Crowds, count(file.Rows+file.Empty, "row")
+	applied := c.Counted + c.Empty + c.Resent + c.TooLate
+	if applied == 0 {
+		c.Counted = report.Read.Rows
+	} else if earlier := applied - report.Read.Rows; earlier > 0 {
+		rows += " after " + count(earlier, "queued message")
+	}
+	return fmt.Sprintf("Read %s: %s.", rows, tally(
+		part{c.Counted, "message"},
+		part{c.Empty, "wordless message"},
+		part{c.Resent, "resend"},
+		part{c.TooLate, "late message"},
+		part{int64(file.Empty), "empty row"},
+	))
+}
+
+func (i *importer) crowdsDone(report rrwd.ImportReport) []string {
+	var lines []string
+	if i.before.NewestEvent != nil && !i.load.Replace {
+		lines = append(lines, "Added them to what was there (--replace swaps that out).")
+	}
+	if report.Settings.Hashtags {
+		lines = append(lines, fmt.Sprintf("The graph of hashtags has %s and %s.", count(report.Vertices, "vertex"), count(report.Edges, "edge")))
+	}
+	return append(lines, fmt.Sprintf("Took %s in %s; 'rrwd crowds' shows the present.",
+		count(report.Crowds.Snapshots, "snapshot"), elapsed(report.Duration)))
+}
+
+// warnOfLateMessages speaks even under --quiet, so that cron mails it.
+func warnOfLateMessages(counts rrwd.CrowdCounts) {
+	if counts.TooLate > 0 {
+		fmt.Fprintf(os.Stderr, "rrwd: %s came after others that were newer by more than the setting active_for, and shaped no crowd; "+
+			"sort a file oldest first, and import it with --replace\n", count(counts.TooLate, "message"))
+	}
+}
