@@ -61,6 +61,9 @@ func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*
 			return fmt.Errorf("%w: %d baskets, and the cluster changes of %d updates", ErrWouldDiscard, baskets, updates)
 		}
 	}
+	if err := c.checkCrowdSettings(ctx, tx, before); err != nil {
+		return err
+	}
 	return tx.SaveSettings(ctx)
 }
 

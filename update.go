@@ -22,6 +22,7 @@ type Report struct {
 	LongestWalk int           `json:"longest_walk"` // in steps, among those
 	Vertices    int64         `json:"vertices"`     // in the graph afterwards
 	Edges       int64         `json:"edges"`
+	Crowds      CrowdCounts   `json:"crowds,omitzero"`
 	Duration    time.Duration `json:"duration_ns"`
 
 	// CommunitiesSkipped says that the setting communities is on, but [Options.Memory] is too small for it.
@@ -58,12 +59,20 @@ func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store
 		if err != nil {
 			return err
 		}
+		crowds, err := engine.StartCrowds(ctx, tx, c.resources, job.Messages)
+		if err != nil {
+			return err
+		}
 		result, err := engine.Update(ctx, tx, c.resources, job)
+		if err == nil {
+			err = crowds.Finish(ctx)
+		}
 		report = ImportReport{Read: result.Imported, Settings: tx.Settings, Report: Report{
 			Changes: result.Changes, Rejected: result.Rejected, Expired: result.Expired, Rebuilt: result.Rebuilt,
 			Walks: result.Walks, LongestWalk: result.LongestWalk, Vertices: tx.Vertices, Edges: tx.Edges,
 			CommunitiesSkipped: result.CommunitiesSkipped, Loaded: loaded,
 		}}
+		report.Changes, report.Crowds = report.Changes+crowds.Taken, crowds.CrowdCounts
 		return err
 	})
 	if err != nil {

@@ -150,7 +150,9 @@ func (t *Tx) SavePreview(ctx context.Context, preview crowd.Snapshot) error {
 		authors, ids := packMembers(c.Members)
 		rows[i] = []any{i + 1, zeronull.Int8(c.ID), c.Terms, authors, ids}
 	}
-	return t.alone(func() error { return t.copyValues(ctx, "packed_preview", "number crowd terms authors message_ids", rows) })
+	return t.alone(func() error {
+		return t.copyValues(ctx, "packed_preview", "number crowd terms authors message_ids", rows)
+	})
 }
 
 // PruneSnapshots drops what the setting keep_snapshots keeps no longer.

@@ -22,9 +22,9 @@ func (f Feed) Refuses() []Op {
 	return nil
 }
 
-// Accept reports an error unless a graph with this feed takes data of a kind.
+// Accept reports an error unless a graph with this feed takes data of a kind. Messages are of none.
 func (f Feed) Accept(kind Feed) error {
-	return require(f == "" || f == kind, "the graph is fed by %s, so it refuses %s; replace it, or use another schema", f, kind)
+	return require(f == "" || kind == "" || f == kind, "the graph is fed by %s, so it refuses %s; replace it, or use another schema", f, kind)
 }
 
 func opNames(ops []Op) []string {

@@ -31,6 +31,7 @@ type Settings struct {
 	KeepChanges Duration `json:"keep_changes"`
 
 	CommunitySettings
+	CrowdSettings
 }
 
 // A Similarity is a way to turn weights into what walks climb.
@@ -57,11 +58,12 @@ func DefaultSettings() Settings {
 		Walks: 10, Seed: 1, MinLevel: 5, Similarity: ByWeight, MaxBasket: 500,
 		Clock: WallClock, KeepChanges: Duration(30 * 24 * time.Hour),
 		CommunitySettings: CommunitySettings{Resolution: 1},
+		CrowdSettings:     defaultCrowdSettings(),
 	}
 }
 
 func (s *Settings) fields() []settingField {
-	return []settingField{
+	return append([]settingField{
 		{"walks", &s.Walks, "walks from each vertex"},
 		{"seed", &s.Seed, "chooses the walks"},
 		{"directed", &s.Directed, "whether an edge leads one way only"},
@@ -73,7 +75,7 @@ func (s *Settings) fields() []settingField {
 		{"keep_changes", &s.KeepChanges, "how long cluster_changes keeps a row"},
 		{"communities", &s.Communities, "whether updates keep the communities fresh"},
 		{"resolution", &s.Resolution, "higher gives more and smaller communities"},
-	}
+	}, s.crowdFields()...)
 }
 
 // Validate reports a setting that is out of its range.
@@ -90,6 +92,7 @@ func (s *Settings) Validate() error {
 		require(s.Clock == WallClock || s.Clock == EventClock, "clock must be wall or events, not %q", s.Clock),
 		require(s.MaxAge >= 0 && s.KeepChanges >= 0, "max_age and keep_changes must not be negative"),
 		s.validateCommunities(),
+		s.validateCrowds(),
 	)
 }
 

@@ -98,6 +98,9 @@ func (t *Tx) Clear(ctx context.Context) error {
 	if _, err := t.exec(ctx, "clear"); err != nil {
 		return err
 	}
+	if _, err := t.exec(ctx, "clear_crowds"); err != nil {
+		return err
+	}
 	return t.Empty(packedTables...)
 }
 

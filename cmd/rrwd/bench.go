@@ -37,7 +37,7 @@ It needs psql. At the default size it takes several minutes and about 12 GB of d
 	}
 	command.PersistentFlags().IntVar(&config.Items, "items", 500_000, "vertices; each has about 40 edges")
 	command.Flags().StringVar(&config.Python, "python", "", "Python with networkit, python-igraph and psycopg, for yardstick R")
-	command.AddCommand(&cobra.Command{
+	command.AddCommand(a.benchCrowdsCommand(), &cobra.Command{
 		Use:   "graph",
 		Short: "Write the generated graph as CSV",
 		Args:  cobra.NoArgs,

@@ -73,6 +73,9 @@ func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
 	flags.StringVar(&o.Weight, "weight", "", "`column` of the weight, or none")
 	flags.StringVar(&o.Basket, "basket", "", "`column` of the basket")
 	flags.StringVar(&o.Item, "item", "", "`column` of the item")
+	flags.StringVar(&o.Author, "author", "", "`column` of a message's author")
+	flags.StringVar(&o.Text, "text", "", "`column` of a message's text")
+	flags.StringVar(&o.ID, "id", "", "`column` of a message's id, or none")
 	flags.StringVar(&o.Time, "time", "", "`column` of the time, or none")
 	flags.StringVar(&o.TimeFormat, "time-format", "", "dmy, mdy, unix, unix-ms, excel or a Go layout")
 	flags.BoolVar(&o.Wide, "wide", false, "each line is one basket")
@@ -88,7 +91,8 @@ type source struct {
 
 // kinds holds how to open a file, by the value of --as.
 var kinds = map[string]func(*importer, io.Reader) (source, error){
-	"edges": openEdges,
+	"edges":      openEdges,
+	messagesKind: openMessages,
 	"baskets": func(i *importer, input io.Reader) (source, error) {
 		return openSource(i, input, graphfile.Baskets, i.replay.loadBaskets)
 	},
@@ -162,6 +166,9 @@ func (i *importer) run(ctx context.Context, path string) (err error) {
 		}
 		if err := i.printSummary(c.Schema(), file.summary(), report); err != nil {
 			return err
+		}
+		if i.show && !i.json && i.kind == messagesKind {
+			return i.printCrowds(ctx, c, rrwd.CrowdFilter{}, false)
 		}
 		if i.show && !i.json {
 			return i.showClusters(ctx, c)

@@ -11,6 +11,9 @@ import (
 func (i *importer) printSummary(schema string, file graphfile.Summary, report rrwd.ImportReport) error {
 	before := i.before
 	lines := []string{describeRows(file, report) + describeColumns(file)}
+	if i.kind == messagesKind {
+		lines[0] = describeMessages(file, report) + describeColumns(file)
+	}
 	lines = append(lines, describeLeftOut(report)...)
 	if report.Settings.Clock != before.Settings.Clock && !i.load.KeepClock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
@@ -33,6 +36,8 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	switch {
 	case i.load.Queue:
 		lines = append(lines, "Queued them for the next 'rrwd update'.")
+	case i.kind == messagesKind:
+		lines = append(lines, i.crowdsDone(report)...)
 	case before.Vertices > 0 && !i.load.Replace:
 		lines = append(lines, fmt.Sprintf("Added them to the %s that were there (--replace swaps those out).", held))
 		fallthrough

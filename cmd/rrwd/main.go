@@ -87,7 +87,7 @@ PostgreSQL of its own.`,
 		{"Load and update:", []*cobra.Command{a.importCommand(), a.followCommand(), a.unfollowCommand(), a.updateCommand(), a.initCommand()}},
 		{"Read:", []*cobra.Command{
 			a.clusterCommand(), a.relatedCommand(), a.explainCommand(), a.changesCommand(), a.trendCommand(),
-			a.communitiesCommand(), a.componentsCommand(), a.exportCommand(), a.statusCommand(),
+			a.communitiesCommand(), a.componentsCommand(), a.crowdsCommand(), a.exportCommand(), a.statusCommand(),
 		}},
 		{"Manage:", []*cobra.Command{
 			a.migrateCommand(), a.settingsCommand(), a.verifyCommand(), a.graphsCommand(), a.clearCommand(), a.dbCommand(),

@@ -48,6 +48,9 @@ func (a *app) reporting(update func(*rrwd.Client, context.Context) (rrwd.Report,
 		if report.Expired > 0 {
 			done += count(report.Expired, "basket") + " expired, "
 		}
+		if report.Crowds.Snapshots > 0 {
+			done += count(report.Crowds.Snapshots, "snapshot") + " taken, "
+		}
 		return a.summarize(report, done+walksDone(report))
 	})
 }
@@ -61,6 +64,7 @@ func walksDone(report rrwd.Report) string {
 }
 
 func (a *app) advise(report rrwd.Report) {
+	warnOfLateMessages(report.Crowds)
 	if report.Rejected > 0 { // even under --quiet, so that cron mails it
 		fmt.Fprintf(os.Stderr, "rrwd: %s set aside; the table rejected says why\n", count(report.Rejected, "change"))
 	}

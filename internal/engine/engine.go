@@ -36,8 +36,9 @@ type Resources struct {
 
 // A Job says what an update does besides applying the queue.
 type Job struct {
-	Rebuild bool
-	Import  *Import
+	Rebuild  bool
+	Import   *Import
+	Messages *MessageImport // for [StartCrowds]
 }
 
 // A Result says what an update did.

@@ -24,6 +24,7 @@ type Options struct {
 	// attribute in GraphML, GML and networkx edge lists.
 	Source, Target, Weight string
 	Basket, Item, Time     string
+	Author, Text, ID       string
 
 	Key        string // the node attribute that holds the key, or "id"
 	Decimal    string // "." or ","
