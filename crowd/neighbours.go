@@ -4,8 +4,9 @@ import "slices"
 
 // These bound the work for one vector, however many authors are active.
 const (
-	searchedPostings = 64 // the newest of each term
-	rescored         = 16 // candidates, whose cosines are then computed in full
+	searchedPostings = 64   // the newest of each term
+	searchBudget     = 2048 // postings in all, spent on the heaviest terms first
+	rescored         = 16   // candidates, whose cosines are then computed in full
 	maxLinks         = 6
 )
 
@@ -53,7 +54,11 @@ func (n *neighbours) add(a *author) {
 // search returns the vectors that look most similar, judging by the newest postings of each term.
 func (n *neighbours) search(vector []entry) []link {
 	n.postings, n.touched = grown(n.postings, len(n.stream.vocabulary.terms)), n.touched[:0]
+	budget := searchBudget
 	for _, e := range vector {
+		if budget <= 0 {
+			break
+		}
 		// Live postings move up over dead ones, so that none is passed twice.
 		list := n.postings[e.term]
 		from, to := len(list), len(list)
@@ -69,7 +74,7 @@ func (n *neighbours) search(vector []entry) []link {
 				list[to] = p
 			}
 		}
-		if from < to {
+		if budget -= len(list) - to; from < to {
 			n.postings[e.term] = append(list[:from], list[to:]...)
 		}
 	}

@@ -80,8 +80,20 @@ func grown[T any](values []T, n int) []T {
 	return append(values, make([]T, max(n-len(values), 0))...)
 }
 
-// heaviest sorts entries, and returns the first n.
+// heaviest returns the n heaviest entries in order, and leaves the rest spoiled.
 func (s *Stream) heaviest(entries []entry, n int) []entry {
+	if n > 0 && len(entries) > 2*n {
+		// Sorting is the main cost. No entry under the lightest of n different ones can be needed.
+		floor := float32(math.Inf(1))
+		for part := range slices.Chunk(entries[:len(entries)/n*n], len(entries)/n) {
+			var most float32
+			for _, e := range part {
+				most = max(most, e.value)
+			}
+			floor = min(floor, most)
+		}
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.value < floor })
+	}
 	terms := s.vocabulary.terms
 	slices.SortFunc(entries, func(a, b entry) int {
 		switch {

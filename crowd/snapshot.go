@@ -113,10 +113,13 @@ func (s *Stream) groups() (groups [][]*author) {
 // tellingTerms returns the terms that add most to the cosines between a group's members. A term
 // that only one of them used adds nothing, so it is never shown.
 func (s *Stream) tellingTerms(group []*author) []string {
-	const shown = 8
+	const shown, faint = 8, 0.01 // as a share of the first
+	// In a large group, each member's heaviest terms tell enough.
+	const enough = 512
+	each := max(enough/len(group), centroidTerms)
 	totals, products := s.byTerm(), s.weights[:0]
 	for _, a := range group {
-		for _, e := range a.vector {
+		for _, e := range a.vector[:min(len(a.vector), each)] {
 			if total := totals[e.term]; total > 0 {
 				products = append(products, entry{e.term, total * e.value})
 			}
@@ -124,14 +127,17 @@ func (s *Stream) tellingTerms(group []*author) []string {
 		}
 	}
 	for _, a := range group {
-		for _, e := range a.vector {
+		for _, e := range a.vector[:min(len(a.vector), each)] {
 			totals[e.term] = 0
 		}
 	}
 	s.weights = products
 	terms := make([]string, 0, shown)
-	for _, e := range s.heaviest(s.sum(products), shown) {
-		terms = append(terms, s.vocabulary.terms[e.term].text)
+	best := s.heaviest(s.sum(products), shown)
+	for _, e := range best {
+		if e.value >= faint*best[0].value {
+			terms = append(terms, s.vocabulary.terms[e.term].text)
+		}
 	}
 	return terms
 }

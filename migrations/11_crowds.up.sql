@@ -71,19 +71,14 @@ DECLARE
 BEGIN
     FOREACH key_type IN ARRAY '{text,bigint}'::text[] LOOP
         EXECUTE format($ddl$
-            CREATE FUNCTION add_message(author %1$s, body text, at timestamptz DEFAULT now(), id text DEFAULT NULL)
-            RETURNS void LANGUAGE sql RETURN enqueue('add_message', author::text, id, NULL, NULL, at, body);
-            COMMENT ON FUNCTION add_message(%1$s, text, timestamptz, text) IS
-                'Queues a message for crowd discovery. With an id, a resend changes nothing.';
-
-            CREATE FUNCTION add_message(author %1$s, body text, at timestamptz, id bigint)
-            RETURNS void LANGUAGE sql RETURN add_message(author, body, at, id::text);
-            COMMENT ON FUNCTION add_message(%1$s, text, timestamptz, bigint) IS
-                'Queues a message for crowd discovery. With an id, a resend changes nothing.';
+            CREATE FUNCTION add_message(author %1$s, body text, at timestamptz DEFAULT now(), id anycompatible DEFAULT NULL::text)
+            RETURNS void LANGUAGE sql AS %2$L;
+            COMMENT ON FUNCTION add_message(%1$s, text, timestamptz, anycompatible) IS
+                'Queues a message for crowd discovery. With an id, of any type, a resend changes nothing.';
 
             CREATE FUNCTION remove_author(author %1$s) RETURNS void LANGUAGE sql RETURN enqueue('remove_author', author::text);
             COMMENT ON FUNCTION remove_author(%1$s) IS 'Queues erasing an author''s profile, and the author from every snapshot.'
-        $ddl$, key_type);
+        $ddl$, key_type, format($body$SELECT %I.enqueue('add_message', author::text, id::text, NULL, NULL, at, body)$body$, current_schema()));
     END LOOP;
 END
 $$;

@@ -7,10 +7,11 @@ set -euo pipefail
 
 schema=bench_crowds_$$
 scratch=$(mktemp -d)
+export PGOPTIONS=--client-min-messages=warning
 psql=(psql --no-psqlrc --quiet --set ON_ERROR_STOP=on --dbname "$RRWD_DSN")
 clean_up() {
     rm -r "$scratch"
-    "${psql[@]}" -c "SET client_min_messages = warning; DROP SCHEMA IF EXISTS $schema, ${schema}_plain CASCADE"
+    "${psql[@]}" -c "DROP SCHEMA IF EXISTS $schema, ${schema}_plain CASCADE"
 }
 trap clean_up EXIT
 

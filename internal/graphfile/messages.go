@@ -25,7 +25,7 @@ func messageRoles(opts Options) []role {
 		messageAuthor: {flag: "author", choice: opts.Author, names: slices.Concat(
 			usualNames("author user screen sender fromuser", "name", "", "id"), []string{"handle", "nick", "from", "account"})},
 		messageTime: at,
-		messageText: {flag: "text", choice: opts.Text, names: usualNames("text fulltext body message content tweet comment post", "", "text")},
+		messageText: {flag: "text", choice: opts.Text, prose: true, names: usualNames("text fulltext body message content tweet comment post", "", "text")},
 		messageID: {flag: "id", choice: opts.ID, optional: true, names: append(
 			usualNames("message msg tweet post comment status", "id"), "idstr", "id")},
 	}
