@@ -67,7 +67,7 @@ func (j *jsonLines) members(line string, cells []string) ([]string, error) {
 	clear(j.present)
 	j.line.Reset()
 	j.line.WriteString(line)
-	j.decoder.Reset(&j.line)
+	j.decoder.Reset(&j.line, jsontext.AllowInvalidUTF8(slices.ContainsFunc(j.table.roles, func(r role) bool { return r.prose })))
 	if open, err := j.decoder.ReadToken(); err != nil || open.Kind() != '{' {
 		return nil, fmt.Errorf("%.40q is not a JSON object; %s", line, jsonAdvice)
 	}

@@ -12,6 +12,7 @@ type role struct {
 	choice   string   // the flag's value: a name, a number or NoColumn
 	names    []string // usual names, simplified, the likeliest first
 	optional bool
+	prose    bool // cleaned rather than refused if it is no valid Unicode
 	// guess places an optional role in a file without a header, or returns -1.
 	guess func(rows []sampleRow) (int, error)
 }
