@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/graphfile"
 )
 
 const (
@@ -36,12 +34,9 @@ snapshot gives it an id. Times are in UTC.`,
 		}),
 	}
 	flags := command.Flags()
-	flags.Func("at", "the last snapshot up to this `time`, such as '2024-03-09 14:00'", func(text string) error {
-		var ok bool
-		if filter.At, ok = graphfile.ReadTime(text); !ok {
-			return errors.New("it must be a time such as 2024-03-09, '2024-03-09 14:00' or 2024-03-09T14:00:00+01:00")
-		}
-		return nil
+	flags.Func("at", "the last snapshot up to this `time`, such as '2024-03-09 14:00'", func(text string) (err error) {
+		filter.At, err = parseTime(text)
+		return err
 	})
 	flags.StringVar(&filter.About, "about", "", "only crowds with this `word` among their terms")
 	flags.StringVar(&filter.Author, "author", "", "only the crowd of the author with this `name`")
@@ -65,7 +60,7 @@ func (a *app) printCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.Crowd
 		if snapshot.Preview {
 			kind = "Preview"
 		}
-		a.note("%s of %s UTC: %s, %s.", kind, crowdTime(snapshot.At), count(snapshot.Active, "active author"), count(len(snapshot.Crowds), found))
+		a.note("%s of %s UTC: %s, %s.", kind, utc(snapshot.At), count(snapshot.Active, "active author"), count(len(snapshot.Crowds), found))
 	}
 	if snapshot.Waiting > 0 {
 		a.note("It lacks %s: updates refresh it at most once a minute.", count(snapshot.Waiting, "newer message"))
@@ -96,7 +91,7 @@ func (a *app) explainNoCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.C
 	case err != nil:
 		return err
 	case !last.IsZero():
-		a.note("No such crowd at that time. The last snapshot with one is --at '%s'.", crowdTime(last))
+		a.note("No such crowd at that time. The last snapshot with one is --at '%s'.", utc(last))
 	case filter.About != "" || filter.Author != "":
 		a.note("No snapshot has such a crowd. A word must be among a crowd's terms (--all prints them), and a name must match exactly.")
 	case snapshot.At.IsZero() && snapshot.Preview:
@@ -122,5 +117,3 @@ func crowdCells(terms []string, members []rrwd.CrowdMember, all bool) []any {
 	}
 	return []any{len(members), strings.Join(terms, " "), strings.Join(names, ", ")}
 }
-
-func crowdTime(at time.Time) string { return at.UTC().Format(time.DateTime) }

@@ -32,7 +32,7 @@ func (a *app) showCrowdCommand() *cobra.Command {
 				return err
 			}
 			a.note("Crowd %d was seen from %s to %s UTC, with up to %s.",
-				life.ID, crowdTime(life.FirstSeen), crowdTime(life.LastSeen), count(life.PeakSize, "member"))
+				life.ID, utc(life.FirstSeen), utc(life.LastSeen), count(life.PeakSize, "member"))
 			return a.answer(life, "SNAPSHOT\tEVENT\tSIZE\tTERMS\tMEMBERS", lifeRows(life, all))
 		}),
 	}
@@ -43,17 +43,17 @@ func (a *app) showCrowdCommand() *cobra.Command {
 func lifeRows(life rrwd.CrowdLife, all bool) (rows [][]any) {
 	events := map[string][]string{}
 	for _, e := range life.Events {
-		events[crowdTime(e.At)] = append(events[crowdTime(e.At)], describeCrowdEvent(life.ID, e))
+		events[utc(e.At)] = append(events[utc(e.At)], describeCrowdEvent(life.ID, e))
 	}
 	sameAuthor := func(a, b rrwd.CrowdMember) bool { return a.Author == b.Author }
 	for i, stage := range life.Stages {
-		at := crowdTime(stage.At)
+		at := utc(stage.At)
 		if all || i == 0 || events[at] != nil || !slices.EqualFunc(stage.Members, life.Stages[i-1].Members, sameAuthor) {
 			rows = append(rows, append([]any{at, strings.Join(events[at], ", ")}, crowdCells(stage.Terms, stage.Members, all)...))
 		}
 	}
 	if n := len(life.Events); n > 0 && life.Events[n-1].At.After(life.LastSeen) {
-		at := crowdTime(life.Events[n-1].At)
+		at := utc(life.Events[n-1].At)
 		rows = append(rows, []any{at, strings.Join(events[at], ", "), 0, "", ""})
 	}
 	return rows

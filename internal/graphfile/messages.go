@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	"github.com/rrwd/rrwd"
 )
@@ -80,11 +79,4 @@ func Labels(r io.Reader) (map[string]string, error) {
 		return nil, in.locate(err)
 	}
 	return labels, nil
-}
-
-// ReadTime reads one time in any spelling that a column of messages may have.
-func ReadTime(text string) (at time.Time, ok bool) {
-	times, _ := newTimes(Options{}, nil) // only a format can be wrong
-	at, err := times.parse(text)
-	return at, err == nil && !at.IsZero()
 }

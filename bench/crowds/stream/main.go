@@ -1,7 +1,7 @@
 // Command stream writes generated messages as JSON Lines. Each author writes twice a day, so the
 // number of authors is also the number who are active.
 //
-//	go run ./bench/crowds/stream -authors 100000 -messages 400000 -labels labels.csv > messages.jsonl
+//	go run ./bench/crowds/stream -authors 100000 -labels labels.csv > messages.jsonl
 package main
 
 import (
@@ -17,7 +17,7 @@ import (
 
 func main() {
 	authors := flag.Int("authors", 1000, "who are active at any time")
-	messages := flag.Int("messages", 400_000, "in all")
+	messages := flag.Int("messages", 200_000, "in all")
 	labelsPath := flag.String("labels", os.DevNull, "file for each author's topic")
 	flag.Parse()
 
