@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// English, among stop words, stands for the common words of that language.
+// English is the stop word that stands for the common words of that language.
 const English = "english"
 
 //go:embed english.txt

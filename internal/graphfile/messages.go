@@ -36,6 +36,9 @@ func Messages(r io.Reader, opts Options) (*Reader[rrwd.Message], error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, err := in.lookAhead().line(); isEnd(err) { // nobody said anything, so there are no columns to find
+		return &Reader[rrwd.Message]{in, func(func(rrwd.Message) error) error { return nil }}, nil
+	}
 	t, err := openTable(in, messageRoles(opts), opts)
 	if err != nil {
 		return nil, in.locate(err)

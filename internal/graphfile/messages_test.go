@@ -38,6 +38,11 @@ func TestMessagesWithoutTimesAreAChoice(t *testing.T) {
 	assert.Equal(t, []rrwd.Message{{Author: "ana", Text: "flood"}}, messages)
 }
 
+func TestEmptyFileOfMessages(t *testing.T) {
+	messages, _ := mustRead(t, graphfile.Messages, "", graphfile.Options{})
+	assert.Empty(t, messages)
+}
+
 func TestLabels(t *testing.T) {
 	labels, err := graphfile.Labels(strings.NewReader("id,label\nana,sport\n007,news\n"))
 	require.NoError(t, err)
