@@ -361,3 +361,14 @@ func TestWhatCannotBeFollowedIsRefused(t *testing.T) {
 	assert.Empty(t, g.status().Following)
 	g.follow(rrwd.FollowedTable{Basket: "K", Item: "item", Where: "item > 0 AND k NOT IN (SELECT o.id FROM rrwd.orders AS o WHERE o.at < '2020-01-01')"})
 }
+
+func TestFollowingAndHashtagsExcludeEachOther(t *testing.T) {
+	t.Parallel()
+	hashtags := func(s *rrwd.Settings) error { return s.Set("hashtags", "true") }
+	g := newGraph(t).withOrderLines()
+	_, err := g.Follow(background, g.located(orderLines), rrwd.FollowOptions{Settings: hashtags})
+	require.ErrorContains(t, err, "hashtags feed this graph")
+
+	g.follow(orderLines)
+	require.ErrorContains(t, g.ChangeSettings(background, hashtags), "follows the table")
+}

@@ -106,6 +106,11 @@ func (c *Client) checkCrowdSettings(ctx context.Context, tx *store.Tx, before Se
 		if err := tx.FedBy.Accept(store.ByBaskets); err != nil {
 			return fmt.Errorf("hashtags become baskets: %w", err)
 		}
+		if f, err := tx.Follower(ctx); err != nil {
+			return err
+		} else if f != nil {
+			return fmt.Errorf("%w: hashtags become baskets, but the graph follows the table %s", ErrInvalid, f.Name)
+		}
 	}
 	if c.discard || tx.Settings.KeepSnapshots == 0 {
 		return nil

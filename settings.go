@@ -68,8 +68,8 @@ func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*
 }
 
 // clockChooser returns a function that is given the time of each imported row. At the first, it
-// puts an empty or replaced graph on the events clock, so that a later update cannot expire the history that
-// is being studied.
+// puts an empty or replaced graph on the events clock, so that a later update cannot expire the
+// history that is being studied.
 func clockChooser(tx *store.Tx, options ImportOptions) func(at time.Time) {
 	undecided := !options.KeepClock && (options.Replace || tx.Vertices == 0 && tx.NewestEvent == nil)
 	return func(at time.Time) {

@@ -48,6 +48,9 @@ DECLARE
     made        regprocedure;
     table_owner regrole;
 BEGIN
+    IF (SELECT (settings -> 'hashtags')::boolean FROM state) THEN
+        RAISE check_violation USING MESSAGE = 'hashtags feed this graph; turn that setting off first, or use another schema';
+    END IF;
     INSERT INTO follow_state (definition, followed) VALUES (wanted, followed);
     EXECUTE format('GRANT SELECT ON follow_rows TO %s', updater);
     FOR made IN SELECT follow_functions() LOOP
