@@ -1,0 +1,7 @@
+-- name: update_is_due
+-- An idle updater asks this many times a second. With max, the queue's index is read instead of its
+-- pages, which are many and empty after a long queue.
+SELECT (SELECT max(id) FROM {schema}.delta) IS NOT NULL
+    OR built IS DISTINCT FROM settings
+    OR (now() - last_update_at BETWEEN -$1::interval AND $1::interval) IS NOT TRUE
+FROM {schema}.state;
