@@ -78,7 +78,7 @@ func (s *Store) Schema() string { return s.schema }
 
 // Connect opens a pool that works directly and behind a pooler in transaction mode.
 func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(dsn)
+	config, err := parseDSN(dsn)
 	if err != nil {
 		return nil, err
 	}
