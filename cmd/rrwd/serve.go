@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/server"
+)
+
+// A service is what the flags of serve ask for.
+type service struct {
+	server.Config
+	address string
+	updates rrwd.RunOptions
+	verbose bool
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	var s service
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Apply changes as they arrive, and serve a JSON API and a page",
+		Long: `Apply changes as they arrive, and serve a JSON API, a page and metrics. It migrates
+the schema if need be, and is safe beside cron and beside another serve.
+
+Any address but loopback needs a token, of 16 characters or more:
+
+  RRWD_TOKEN       may read and write
+  RRWD_READ_TOKEN  may only read
+
+Logs go to standard error, with --json as JSON.`,
+		Example: `  rrwd serve
+  RRWD_TOKEN=$(cat /etc/rrwd/token) rrwd serve --listen :8420`,
+		Args: cobra.NoArgs,
+	}
+	flags := command.Flags()
+	flags.String("listen", "127.0.0.1:8420", "address to listen on (also RRWD_LISTEN)")
+	flags.BoolVar(&s.ReadOnly, "read-only", false, "do not migrate or update, and refuse writes")
+	flags.DurationVar(&s.updates.Interval, "interval", rrwd.DefaultInterval, "how often to look for changes")
+	flags.DurationVar(&s.Timeout, "timeout", server.DefaultTimeout, "the longest that a request may take")
+	flags.BoolVarP(&s.verbose, "verbose", "v", false, "log every update and request")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if err := a.config.BindPFlag("listen", flags.Lookup("listen")); err != nil {
+			return err
+		}
+		// Tokens have no flags, since other users can read a command line.
+		s.address, s.Token, s.ReadToken = a.config.GetString("listen"), a.config.GetString("token"), a.config.GetString("read-token")
+		if err := s.Validate(s.address); err != nil {
+			return usageError{err}
+		}
+		if s.updates.Interval <= 0 || s.Timeout <= 0 {
+			return usagef("--interval and --timeout must be positive")
+		}
+		s.Version, s.Log = version(), a.logger(s.verbose)
+		return a.serve(command.Context(), s)
+	}
+	return command
+}
+
+func (a *app) logger(verbose bool) *slog.Logger {
+	options := &slog.HandlerOptions{}
+	if verbose {
+		options.Level = slog.LevelDebug
+	} else if a.quiet {
+		options.Level = slog.LevelWarn
+	}
+	if a.json {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}
+
+func (a *app) serve(ctx context.Context, s service) error {
+	listener, err := net.Listen("tcp", s.address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	a.options.Progress = nil
+	if s.ReadOnly {
+		return a.connect(ctx, existing, func(c *rrwd.Client) error {
+			if _, err := c.Status(ctx); err != nil {
+				return err
+			}
+			return server.New(c, s.Config).Serve(ctx, listener)
+		})
+	}
+	// The updater has connections of its own, so that requests cannot starve it.
+	return a.connect(ctx, mayCreate, func(updater *rrwd.Client) error {
+		if err := updater.CreateDatabaseTables(ctx); err != nil {
+			return err
+		}
+		return a.connect(ctx, existing, func(c *rrwd.Client) error {
+			handler := server.New(c, s.Config)
+			s.updates.Updated = handler.Updated
+			group, ctx := errgroup.WithContext(ctx)
+			group.Go(func() error { return handler.Serve(ctx, listener) })
+			group.Go(func() error { return updater.Run(ctx, s.updates) })
+			return group.Wait()
+		})
+	})
+}

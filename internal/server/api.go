@@ -1,0 +1,83 @@
+package server
+
+import (
+	"context"
+	"iter"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/go-json-experiment/json"
+
+	"github.com/rrwd/rrwd"
+)
+
+// An api is where operations are registered. Keys travel in the query or the body, never in the
+// path, where proxies would tidy their slashes and dots.
+type api struct {
+	*Server
+	huma huma.API
+}
+
+func (s *Server) addAPI(mux *http.ServeMux) {
+	config := huma.DefaultConfig("rrwd", s.Version)
+	config.Info.Description = "The clusters of a changing graph. Writes are queued, and take effect at the next update."
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // its viewer needs the network
+	config.RejectUnknownQueryParameters = true
+	config.Transformers = []huma.Transformer{shortenProblems}
+	// encoding/json would turn a key that is not UTF-8 into another key.
+	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: func(data []byte, v any) error { return json.Unmarshal(data, v) }}
+	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
+	if s.hasTokens() {
+		config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+		config.Security = []map[string][]string{{"token": {}}}
+	}
+	a := api{s, humago.New(mux, config)}
+	a.addWrites()
+	a.addGraphReads()
+}
+
+type answer[T any] struct{ Body T }
+
+func register[In, Out any](a api, operation huma.Operation, handle func(context.Context, *In) (Out, error)) {
+	operation.OperationID = strings.ToLower(operation.Method) + strings.ReplaceAll(operation.Path, "/", "-")
+	operation.Path = "/v1" + operation.Path
+	huma.Register(a.huma, operation, func(ctx context.Context, in *In) (*answer[Out], error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, a.problem(ctx, err)
+		}
+		return &answer[Out]{out}, nil
+	})
+}
+
+// get registers a read.
+func get[In, Out any](a api, path, summary string, read func(context.Context, *In) (Out, error)) {
+	register(a, huma.Operation{Method: http.MethodGet, Path: path, Summary: summary, Tags: []string{"read"}}, read)
+}
+
+// A Receipt says that a write is committed to the queue.
+type Receipt struct {
+	Queued int `json:"queued" doc:"the number of changes"`
+}
+
+// post registers a write, whose body is a list of rows.
+func post[Row any](a api, path, summary string, enqueue func(context.Context, iter.Seq[Row]) error) {
+	type rows struct {
+		Body []Row `nullable:"false"`
+	}
+	register(a, huma.Operation{
+		Method: http.MethodPost, Path: path, Summary: summary, Tags: []string{"write"},
+		Description:   "Queues all of the rows, in order, or after an error none.",
+		DefaultStatus: http.StatusAccepted, MaxBodyBytes: MaxBodyBytes, BodyReadTimeout: a.Timeout,
+	}, func(ctx context.Context, in *rows) (Receipt, error) {
+		return Receipt{len(in.Body)}, enqueue(ctx, slices.Values(in.Body))
+	})
+}
+
+// list is a page that holds all there is.
+func list[T any](items []T, err error) (rrwd.Page[T], error) {
+	return rrwd.Page[T]{Items: append([]T{}, items...)}, err
+}

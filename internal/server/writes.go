@@ -1,0 +1,60 @@
+package server
+
+import (
+	"context"
+	"iter"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/rrwd/rrwd"
+)
+
+// A Pair names an edge.
+type Pair struct {
+	Source string `json:"source"`
+	Target string `json:"target"`
+}
+
+// An Increment adds to the weight of an edge.
+type Increment struct {
+	Pair
+	Amount float64 `json:"amount" doc:"may be negative; the weight stops at 0"`
+}
+
+func (p Pair) edge() rrwd.Edge { return rrwd.Edge{Source: p.Source, Target: p.Target} }
+
+func (i Increment) edge() rrwd.Edge {
+	return rrwd.Edge{Source: i.Source, Target: i.Target, Weight: i.Amount}
+}
+
+func (a api) addWrites() {
+	c := a.client
+	post(a, "/vertices", "Add vertices", c.AddVertices)
+	post(a, "/vertices/remove", "Remove vertices and their edges, and strike them from baskets", c.RemoveVertices)
+	post(a, "/edges", "Set the weights of edges", c.UpdateEdges)
+	post(a, "/edges/increment", "Add to the weights of edges", converting(Increment.edge, c.IncrementEdges))
+	post(a, "/edges/remove", "Remove edges", converting(Pair.edge, c.RemoveEdges))
+	post(a, "/baskets", "Add baskets, or join items to known ones", c.AddBaskets)
+	post(a, "/baskets/remove", "Remove baskets by id", c.RemoveBaskets)
+
+	register(a, huma.Operation{
+		Method: http.MethodPost, Path: "/update", Tags: []string{"write"},
+		Summary: "Apply the queue now, so that the next read sees all earlier writes",
+	}, func(ctx context.Context, _ *struct{}) (rrwd.Report, error) {
+		report, err := c.Update(ctx)
+		if err == nil {
+			a.Updated(report, nil)
+		}
+		return report, err
+	})
+}
+
+// converting adapts a bulk write of the client to rows of another type.
+func converting[Row, T any](convert func(Row) T, enqueue func(context.Context, iter.Seq[T]) error) func(context.Context, iter.Seq[Row]) error {
+	return func(ctx context.Context, rows iter.Seq[Row]) error {
+		return enqueue(ctx, func(yield func(T) bool) {
+			rows(func(row Row) bool { return yield(convert(row)) })
+		})
+	}
+}
