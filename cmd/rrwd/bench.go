@@ -48,7 +48,7 @@ It needs psql. At the default size it takes several minutes and about 12 GB of d
 			debug.SetMemoryLimit(math.MaxInt64) // the generator does not spill
 			return bench.NewCoView(config.Items, 1).WriteCSV(os.Stdout)
 		},
-	}, a.benchRelatedCommand())
+	}, a.benchRelatedCommand(), a.benchServeCommand(&config))
 	return command
 }
 

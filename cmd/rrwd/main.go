@@ -84,7 +84,9 @@ PostgreSQL of its own.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Load and update:", []*cobra.Command{a.importCommand(), a.followCommand(), a.unfollowCommand(), a.updateCommand(), a.initCommand()}},
+		{"Load and update:", []*cobra.Command{
+			a.importCommand(), a.followCommand(), a.unfollowCommand(), a.updateCommand(), a.initCommand(), a.serveCommand(),
+		}},
 		{"Read:", []*cobra.Command{
 			a.clusterCommand(), a.relatedCommand(), a.explainCommand(), a.changesCommand(), a.trendCommand(),
 			a.communitiesCommand(), a.componentsCommand(), a.crowdsCommand(), a.exportCommand(), a.statusCommand(),
