@@ -6,8 +6,12 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// A StepCount says how often some walks go from one vertex straight to another.
-type StepCount = store.StepCount
+type (
+	// A StepCount says how often some walks go from one vertex straight to another.
+	StepCount = store.StepCount
+	// A LoggedUpdate is a row of the updates view.
+	LoggedUpdate = store.LoggedUpdate
+)
 
 // SearchVertices returns up to n keys that hold a text, in any case: the text itself first, then
 // those that begin with it, and shorter before longer. It reads every key.
@@ -25,4 +29,12 @@ func (s *Session) StepsAmong(ctx context.Context, keys []string) ([]StepCount, e
 		return nil, err
 	}
 	return s.store.StepsAmong(ctx, keys)
+}
+
+// RecentUpdates returns the last n updates that changed something, newest first.
+func (s *Session) RecentUpdates(ctx context.Context, n int) ([]LoggedUpdate, error) {
+	if err := validateQuestion(n); err != nil {
+		return nil, err
+	}
+	return s.store.RecentUpdates(ctx, n)
 }

@@ -22,6 +22,11 @@ func (s *Session) RemoveBaskets(ctx context.Context, ids iter.Seq[string]) error
 	return s.enqueueKeys(ctx, store.RemoveBasket, "basket", ids)
 }
 
+// RemoveAuthors queues erasing many authors: all of them, or after an error none.
+func (s *Session) RemoveAuthors(ctx context.Context, authors iter.Seq[string]) error {
+	return s.enqueueKeys(ctx, store.RemoveAuthor, "author", authors)
+}
+
 // RemoveEdges queues the removal of many edges, whatever their weights: all of them, or after an
 // error none.
 func (s *Session) RemoveEdges(ctx context.Context, edges iter.Seq[Edge]) error {

@@ -53,6 +53,11 @@ func (s *Session) ClusterPage(ctx context.Context, query PageQuery) (Page[Member
 	return readPage(ctx, s, store.ClusterPager, query)
 }
 
+// CommunityPage returns a page of [Session.Communities].
+func (s *Session) CommunityPage(ctx context.Context, query PageQuery) (Page[CommunityMember], error) {
+	return readPage(ctx, s, store.CommunityPager, query)
+}
+
 func readPage[T any](ctx context.Context, s *Session, pager store.Pager[T], query PageQuery) (Page[T], error) {
 	bounds, err := query.bounds()
 	if err != nil {

@@ -20,8 +20,8 @@ type RunOptions struct {
 	// update to that of the next. The default is [DefaultInterval].
 	Interval time.Duration
 	// Heartbeat is how old the last update, by any process, may get before one runs with an empty
-	// queue. That expires baskets on the wall clock, and keeps [Status.LastUpdateAt] recent for as
-	// long as an updater lives. The default is [DefaultHeartbeat].
+	// queue. That expires baskets and takes snapshots of crowds on the wall clock, and keeps
+	// [Status.LastUpdateAt] recent for as long as an updater lives. The default is [DefaultHeartbeat].
 	Heartbeat time.Duration
 	// Updated, if set, is given the outcome of each update, and each failure to look at the queue.
 	Updated func(Report, error)

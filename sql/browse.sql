@@ -10,3 +10,6 @@ SELECT w.path[i], w.path[i + 1], count(*)
 FROM own AS w, generate_series(1, cardinality(w.path) - 1) AS i
 WHERE w.path[i] = ANY ($1) AND w.path[i + 1] = ANY ($1)
 GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2;
+
+-- name: recent_updates
+SELECT update_id, at, rebuild, changes, walks FROM {schema}.updates ORDER BY update_id DESC LIMIT $1;

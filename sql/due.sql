@@ -2,6 +2,8 @@
 -- An idle updater asks this many times a second. With max, the queue's index is read instead of its
 -- pages, which are many and empty after a long queue.
 SELECT (SELECT max(id) FROM {schema}.delta) IS NOT NULL
+    OR EXISTS (SELECT FROM {schema}.follow_notes)
+    OR EXISTS (SELECT FROM {schema}.follow_state WHERE marks IS NULL)
     OR built IS DISTINCT FROM settings
     OR (now() - last_update_at BETWEEN -$1::interval AND $1::interval) IS NOT TRUE
 FROM {schema}.state;

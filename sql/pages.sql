@@ -32,3 +32,8 @@ FROM {schema}.vertices AS v, LATERAL (
 ) AS c
 WHERE v.key ~>=~ $1 AND v.key ~<=~ $3
 ORDER BY v.key USING ~<~, c.member USING ~<~ LIMIT $4;
+
+-- name: community_page
+SELECT vertex, community FROM {schema}.communities
+WHERE vertex ~>=~ $1 AND vertex ~<=~ $3 AND (vertex <> $1 OR vertex ~>~ $2)
+ORDER BY vertex USING ~<~ LIMIT $4;

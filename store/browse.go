@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -25,4 +26,20 @@ func (s *Store) StepsAmong(ctx context.Context, keys []string) ([]StepCount, err
 	rows, _ := s.db.Query(ctx, s.queries["steps_among"], keys)
 	steps, err := pgx.CollectRows(rows, pgx.RowToStructByPos[StepCount])
 	return steps, s.explain(err)
+}
+
+// A LoggedUpdate is a row of the updates view.
+type LoggedUpdate struct {
+	ID      int64     `json:"update_id"`
+	At      time.Time `json:"at"` // by the schema's clock
+	Rebuild bool      `json:"rebuild"`
+	Changes int64     `json:"changes"`
+	Walks   int64     `json:"walks"`
+}
+
+// RecentUpdates reads the last n rows of the updates view.
+func (s *Store) RecentUpdates(ctx context.Context, n int) ([]LoggedUpdate, error) {
+	rows, _ := s.db.Query(ctx, s.queries["recent_updates"], n)
+	updates, err := pgx.CollectRows(rows, pgx.RowToStructByPos[LoggedUpdate])
+	return updates, s.explain(err)
 }

@@ -32,6 +32,9 @@ var (
 	ClusterPager = Pager[Membership]{"cluster_page", pgx.RowToStructByPos[Membership], func(m Membership) Position {
 		return Position{m.Vertex, m.Key}
 	}}
+	CommunityPager = Pager[CommunityMember]{"community_page", pgx.RowToStructByPos[CommunityMember], func(m CommunityMember) Position {
+		return Position{m.Vertex, m.Vertex}
+	}}
 	WalkPager = Pager[Walk]{"walk_page", pgx.RowToStructByPos[Walk], func(w Walk) Position {
 		return Position{w.Start, fmt.Sprintf("%04d", w.Number)}
 	}}
@@ -41,5 +44,5 @@ var (
 func (p Pager[T]) Read(ctx context.Context, s *Store, bounds Bounds) ([]T, error) {
 	rows, _ := s.db.Query(ctx, s.queries[p.query], bounds.After.Vertex, bounds.After.Within, bounds.Last, bounds.Limit)
 	page, err := pgx.CollectRows(rows, p.scan)
-	return page, s.explain(err)
+	return page, s.explainCommunities(err)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -25,6 +26,7 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	config := huma.DefaultConfig("rrwd", s.Version)
 	config.Info.Description = "The clusters of a changing graph. Writes are queued, and take effect at the next update."
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // its viewer needs the network
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.RejectUnknownQueryParameters = true
 	config.Transformers = []huma.Transformer{shortenProblems}
 	// encoding/json would turn a key that is not UTF-8 into another key.
@@ -37,6 +39,17 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	a := api{s, humago.New(mux, config)}
 	a.addWrites()
 	a.addGraphReads()
+	a.addChangeReads()
+	a.addCommunityReads()
+	a.addCrowdReads()
+}
+
+// schemaName tells the two types that are called Member apart.
+func schemaName(t reflect.Type, hint string) string {
+	if t == reflect.TypeFor[rrwd.CrowdMember]() {
+		return "CrowdMember"
+	}
+	return huma.DefaultSchemaNamer(t, hint)
 }
 
 type answer[T any] struct{ Body T }
@@ -75,9 +88,4 @@ func post[Row any](a api, path, summary string, enqueue func(context.Context, it
 	}, func(ctx context.Context, in *rows) (Receipt, error) {
 		return Receipt{len(in.Body)}, enqueue(ctx, slices.Values(in.Body))
 	})
-}
-
-// list is a page that holds all there is.
-func list[T any](items []T, err error) (rrwd.Page[T], error) {
-	return rrwd.Page[T]{Items: append([]T{}, items...)}, err
 }

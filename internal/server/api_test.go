@@ -36,7 +36,9 @@ func TestPagesHoldEachRowOnce(t *testing.T) {
 	assert.Empty(t, readAll[rrwd.Edge](s, "/edges", "vertex", "alone"))
 }
 
-func (s site) keys() iter.Seq[string] { return slices.Values(collect(s.t, s.client.Vertices(s.t.Context()))) }
+func (s site) keys() iter.Seq[string] {
+	return slices.Values(collect(s.t, s.client.Vertices(s.t.Context())))
+}
 
 func TestReadsAgreeWithTheClientForAnyKey(t *testing.T) {
 	t.Parallel()

@@ -1,10 +1,10 @@
 package server
 
 import (
-	"cmp"
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"github.com/rrwd/rrwd"
 )
@@ -15,14 +15,30 @@ type Paging struct {
 	After string `query:"after" doc:"the next of the page before"`
 }
 
+type viewQuery struct {
+	Vertex string `query:"vertex" doc:"only the rows of this vertex"`
+	Paging
+}
+
 // getView registers a read of a view that is sorted by vertex.
 func getView[T any](a api, path, summary string, read func(context.Context, rrwd.PageQuery) (rrwd.Page[T], error)) {
-	get(a, path, summary, func(ctx context.Context, in *struct {
-		Vertex string `query:"vertex" doc:"only the rows of this vertex"`
-		Paging
-	},
-	) (rrwd.Page[T], error) {
+	get(a, path, summary, func(ctx context.Context, in *viewQuery) (rrwd.Page[T], error) {
 		return read(ctx, rrwd.PageQuery{Vertex: in.Vertex, After: in.After, Limit: in.Limit})
+	})
+}
+
+// getAfter registers a read that returns the first n rows after a position.
+func getAfter[T, Position any](a api, path, summary string, read func(context.Context, Position, int) ([]T, error), position func(T) Position) {
+	get(a, path, summary, func(ctx context.Context, in *Paging) (rrwd.Page[T], error) {
+		after, err := decodeCursor[Position](in.After)
+		if err != nil {
+			return rrwd.Page[T]{}, err
+		}
+		page, err := list(read(ctx, after, in.Limit+1))
+		if len(page.Items) > in.Limit {
+			page = rrwd.Page[T]{Items: page.Items[:in.Limit], Next: encodeCursor(position(page.Items[in.Limit-1]))}
+		}
+		return page, err
 	})
 }
 
@@ -33,15 +49,33 @@ type Slice[T any] struct {
 }
 
 // slice cuts a page out of a whole list.
-func slice[T any](p Paging, all []T) (Slice[T], error) {
-	from, err := strconv.Atoi(cmp.Or(p.After, "0"))
-	if err != nil || from < 0 {
-		return Slice[T]{}, fmt.Errorf("%w: after is not the next of an earlier page", rrwd.ErrInvalid)
+func slice[T any](p Paging, all []T, err error) (Slice[T], error) {
+	if err != nil {
+		return Slice[T]{}, err
 	}
-	rest := all[min(from, len(all)):]
+	from, err := decodeCursor[uint32](p.After)
+	rest := all[min(int(from), len(all)):]
 	page, _ := list(rest[:min(p.Limit, len(rest))], nil)
 	if len(rest) > p.Limit {
-		page.Next = strconv.Itoa(from + p.Limit)
+		page.Next = encodeCursor(int(from) + p.Limit)
 	}
-	return Slice[T]{page, len(all)}, nil
+	return Slice[T]{page, len(all)}, err
+}
+
+// list is a page that holds all there is.
+func list[T any](items []T, err error) (rrwd.Page[T], error) {
+	return rrwd.Page[T]{Items: append([]T{}, items...)}, err
+}
+
+func encodeCursor(position any) string {
+	text, _ := json.Marshal(position) // positions are numbers and times
+	return base64.RawURLEncoding.EncodeToString(text)
+}
+
+func decodeCursor[Position any](cursor string) (position Position, err error) {
+	text, err := base64.RawURLEncoding.DecodeString(cursor)
+	if cursor != "" && (err != nil || json.Unmarshal(text, &position) != nil) {
+		return position, fmt.Errorf("%w: after is not the next of an earlier page", rrwd.ErrInvalid)
+	}
+	return position, nil
 }

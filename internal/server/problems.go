@@ -25,8 +25,12 @@ func (s *Server) problem(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(err, rrwd.ErrInvalid):
 		return huma.Error422UnprocessableEntity(err.Error())
-	case errors.Is(err, rrwd.ErrUnknownVertex):
+	case errors.Is(err, rrwd.ErrUnknownVertex), errors.Is(err, rrwd.ErrUnknownCrowd):
 		return huma.Error404NotFound(err.Error())
+	case errors.Is(err, rrwd.ErrNoCommunities):
+		return huma.Error409Conflict(err.Error() + "; run rrwd communities, or set communities=true")
+	case errors.Is(err, rrwd.ErrStaleCursor):
+		return huma.Error410Gone(err.Error())
 	case errors.Is(err, rrwd.ErrNotMigrated), errors.Is(err, rrwd.ErrNewerSchema):
 		return huma.Error503ServiceUnavailable(err.Error())
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):

@@ -14,6 +14,17 @@ type GraphStatus struct {
 	rrwd.Status
 }
 
+// Top is the parameter of every read that ranks.
+type Top struct {
+	Limit int `query:"limit" default:"10" minimum:"1" maximum:"1000" doc:"the most items in the answer"`
+}
+
+// Ends are the parameters of every read of a pair.
+type Ends struct {
+	Vertex string `query:"vertex" required:"true"`
+	Member string `query:"member" required:"true"`
+}
+
 type (
 	clusterQuery struct {
 		Vertex   string `query:"vertex" required:"true"`
@@ -21,20 +32,19 @@ type (
 		Paging
 	}
 	searchQuery struct {
-		Text  string `query:"text" required:"true"`
-		Limit int    `query:"limit" default:"10" minimum:"1" maximum:"1000"`
+		Text string `query:"text" required:"true"`
+		Top
 	}
 	verticesQuery struct {
 		Vertices []string `query:"vertex,explode" required:"true" maxItems:"1000" doc:"repeat it for each vertex"`
 	}
 	relatedQuery struct {
 		Vertices []string `query:"vertex,explode" required:"true" maxItems:"1000" doc:"repeat it for a whole cart"`
-		Limit    int      `query:"limit" default:"10" minimum:"1" maximum:"1000"`
+		Top
 	}
 	explainQuery struct {
-		Vertex string `query:"vertex" required:"true"`
-		Member string `query:"member" required:"true"`
-		Limit  int    `query:"limit" default:"10" minimum:"1" maximum:"1000"`
+		Ends
+		Top
 	}
 )
 
@@ -51,10 +61,7 @@ func (a api) addGraphReads() {
 
 	get(a, "/cluster", "The cluster of a vertex, closest first", func(ctx context.Context, in *clusterQuery) (Slice[rrwd.Member], error) {
 		members, err := c.SameCluster(ctx, in.Vertex, in.MinLevel)
-		if err != nil {
-			return Slice[rrwd.Member]{}, err
-		}
-		return slice(in.Paging, members)
+		return slice(in.Paging, members, err)
 	})
 	get(a, "/related", "The vertices most related to one or more, best first", func(ctx context.Context, in *relatedQuery) (rrwd.Page[rrwd.Suggestion], error) {
 		if len(in.Vertices) == 1 {

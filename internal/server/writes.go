@@ -37,6 +37,8 @@ func (a api) addWrites() {
 	post(a, "/edges/remove", "Remove edges", converting(Pair.edge, c.RemoveEdges))
 	post(a, "/baskets", "Add baskets, or join items to known ones", c.AddBaskets)
 	post(a, "/baskets/remove", "Remove baskets by id", c.RemoveBaskets)
+	post(a, "/messages", "Add messages, for crowd discovery", c.AddMessages)
+	post(a, "/authors/remove", "Erase the profiles and history of authors", c.RemoveAuthors)
 
 	register(a, huma.Operation{
 		Method: http.MethodPost, Path: "/update", Tags: []string{"write"},

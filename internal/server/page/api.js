@@ -44,7 +44,7 @@
  *   "communities/sizes": Page<Community> & {total: number},
  *   community: Page<string> & {community: number, total: number},
  *   "crowds/timeline": Timeline,
- *   "crowds/snapshot": {active: number, crowds: {crowd?: number, terms: string[], members: Author[]}[]},
+ *   "crowds/snapshot": {active: number, items: {crowd?: number, terms: string[], members: Author[]}[]},
  *   crowd: Life,
  * }} Answers
  */
@@ -81,7 +81,8 @@ export async function get(path, query = {}, signal) {
   const response = await fetch(`v1/${path}${queryString(query)}`, { signal, headers: token ? { Authorization: `Bearer ${token}` } : {} });
   if (!response.ok) {
     const problem = await response.json().catch(() => ({ detail: response.statusText })); // a proxy's page is no JSON
-    throw new Problem(response.status, problem.errors?.[0]?.message ?? problem.detail);
+    const [first] = problem.errors ?? [];
+    throw new Problem(response.status, first ? `${first.location}: ${first.message}` : problem.detail);
   }
   return response.json();
 }

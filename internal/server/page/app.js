@@ -23,15 +23,19 @@ async function route() {
   const name = pathname.slice(1) || "cluster", main = find("main");
   for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.getAttribute("href") === `#/${name}` ? "page" : null;
   try {
-    const status = await get("status", {}, signal);
-    replace(main, nodes(views.get(name)?.({ query, status, signal }) ?? empty("There is no such view", "Choose one from the bar above.")));
+    const status = await get("status", {}, signal), loads = /** @type {Promise<void>[]} */ ([]);
+    const view = views.get(name)?.({ query, status, signal, loads }) ?? empty("There is no such view", "Choose one from the bar above.");
+    // The old view stays a moment, so that a quick answer causes no flash.
+    await Promise.race([Promise.all(loads), new Promise((resolve) => setTimeout(resolve, 700))]);
+    signal.throwIfAborted();
+    replace(main, nodes(view));
     document.title = [main.querySelector("h1")?.textContent, status.graph].filter(Boolean).join(" · ");
   } catch (error) {
     if (signal.aborted) return;
     main.replaceChildren(error instanceof Problem && error.status === 401 ? tokenForm() : failure(error));
     onStatus((status) => status && route(), signal);
   }
-  if (!main.contains(document.activeElement)) {
+  if (!main.contains(document.activeElement) && !document.activeElement?.matches("input")) {
     (find("main form input") ?? main).focus({ preventScroll: true });
     scrollTo(0, 0);
   }

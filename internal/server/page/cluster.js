@@ -9,7 +9,7 @@ import { tieWalks } from "./tie.js";
 
 /** @import {Visit} from "./live.js" */
 
-const mostDrawn = 36;
+const mostDrawn = 30;
 
 /** @param {Visit} visit */
 export function clusterView(visit) {
@@ -36,7 +36,7 @@ export function clusterView(visit) {
     return html("div", { class: "columns" },
       card("", drawCluster(vertex, drawn, steps, member, link), note(
         page.total > drawn.length && `The ${drawn.length} closest are drawn. `,
-        "A stronger colour is a higher level, and a thicker line is a step that more walks take. Choose a member to see why it is here.")),
+        "Nearer is a higher level; thicker is a step that more walks take. Choose a member to see why.")),
       html("section", { class: "card members" }, html("h2", {}, count(page.total, "member")),
         html("div", { class: "scroll" }, table(["Member", "#Level", "#Support"], rows), page.next && note(`The first ${rows.length} are listed.`))));
   });

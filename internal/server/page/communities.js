@@ -26,13 +26,14 @@ export function communitiesView(visit) {
       return empty("No communities yet", "A community is the one group of each vertex. Compute them once, or let updates keep them fresh.",
         "rrwd communities", "rrwd settings communities=true");
     }
-    const [sizes, own] = data;
+    const [sizes, own] = data, [large, small] = [true, false].map((fits) => sizes.items.filter((c) => fits === (c.size * 16 >= sizes.items[0].size)));
+    const chip = (/** @type {Community} */ c) => html("a", { href: href("communities", { vertex: c.leaders[0], from }) }, key(c.leaders[0]), ` · ${number(c.size)}`);
     return [
       vertex && own && (own.community === 0
         ? empty("This vertex has no community yet", "It came after the last pass.", "rrwd communities")
         : card(`Community ${own.community}: ${count(own.total, "member")}`, chips(own.items.map(vertexLink)),
           own.next && note(html("a", { id: "more", href: href("communities", { vertex, from, after: own.next }) }, "Next members")))),
-      card(count(sizes.total, "community", "communities"), drawTiles(sizes.items, own?.community, from),
+      card(count(sizes.total, "community", "communities"), drawTiles(large, own?.community, from), chips(small.map(chip)),
         note("Each tile names the members with the most weight. ",
           sizes.next && html("a", { id: "smaller", href: href("communities", { from: sizes.next }) }, "Smaller communities"))),
     ];

@@ -21,8 +21,8 @@ export function crowdsView(visit) {
   const query = { period: visit.query.get("period") ?? "3d", until: visit.query.get("until") };
   const link = (/** @type {Query} */ change) => href("crowds", { ...query, ...change });
   const timeline = live(visit, (signal) => get("crowds/timeline", { ...query, limit: 24 }, signal), (found) => showTimeline(found, link));
-  const present = live(visit, (signal) => get("crowds/snapshot", { limit: 12 }, signal), ({ active, crowds }) => crowds.length > 0 &&
-    card(`The largest now, among ${count(active, "active author")}`, table(["Crowd", "Terms", "#Authors"], crowds.map((c) =>
+  const present = live(visit, (signal) => get("crowds/snapshot", { limit: 12 }, signal), ({ active, items }) => items.length > 0 &&
+    card(`The largest now, among ${count(active, "active author")}`, table(["Crowd", "Terms", "#Authors"], items.map((c) =>
       [c.crowd ? crowdLink(c.crowd) : html("span", { class: "tag" }, "forming"), key(c.terms.join(" · ")), number(c.members.length)]))));
   return [heading("Crowds", choices("Period", periods.map(([text, period]) => [text, link({ period }), period === query.period]))), timeline, present];
 }
@@ -39,32 +39,36 @@ function showTimeline({ snapshots, crowds, total, first, last }, link) {
     to !== last && html("a", { class: "aside", href: link({ until: null }) }, "Latest"),
     from && from !== first && html("a", { id: "earlier", class: "aside", href: link({ until: new Date(Date.parse(from) - 1).toISOString() }) }, "Earlier"),
   ], crowds.length === 0 ? note("No two authors talked about the same thing. Try a longer period.") : [
-    drawBands(snapshots, crowds, 34),
+    drawBands(snapshots, crowds),
     note(total > crowds.length && `The ${crowds.length} largest of ${number(total)} crowds. `, "A band is as thick as its crowd is large, and its number is the most authors at one time."),
   ]);
 }
 
-/** @param {string[]} snapshots @param {Track[]} tracks @param {number} lane the height of each */
-function drawBands(snapshots, tracks, lane) {
-  const width = 1200, left = 330, right = width - 50, bottom = tracks.length * lane + 8;
+/** @param {string[]} snapshots @param {Track[]} tracks */
+function drawBands(snapshots, tracks) {
+  const width = 1200, left = 330, right = width - 50;
   const times = snapshots.map((at) => Date.parse(at));
   // A snapshot stands for the time around it, so that a crowd that was seen once has a width.
   const half = (d3.min(d3.pairs(times), ([a, b]) => b - a) ?? 3_600_000) / 2;
   const x = d3.scaleTime([times[0] - half, times[times.length - 1] + half], [left, right]);
-  const thickness = d3.scaleLinear([0, d3.max(tracks, (track) => d3.max(track.sizes)) ?? 1], [0, lane / 2 - 1]);
-  const born = (/** @type {Track} */ track) => track.sizes.findIndex((size) => size > 0);
+  const peak = (/** @type {Track} */ track) => d3.max(track.sizes) ?? 0;
+  const largest = d3.max(tracks, peak) ?? 1, average = d3.mean(tracks, peak) ?? 1;
+  const thickness = d3.scaleLinear([0, 1], [0, Math.min(40 / largest, (10 + 40 / tracks.length) / average)]); // on each side of the lane's middle
+  const rows = d3.sort(tracks, (track) => track.sizes.findIndex((size) => size > 0));
+  const lanes = rows.map((track) => Math.max(24, 2 * thickness(peak(track)) + 4)), ends = d3.cumsum(lanes), bottom = d3.sum(lanes) + 6;
 
-  const bands = d3.sort(tracks, born).map((track, row) => {
+  const bands = rows.map((track, row) => {
+    const lane = lanes[row];
     const seen = track.sizes.flatMap((size, i) => (size > 0 ? [[times[i], size]] : [])), end = seen[seen.length - 1][0] + half;
     const outline = [[seen[0][0] - half, 0], ...seen, [end, 0]].map(([time, size]) => /** @type {[number, number]} */ ([x(time), thickness(size)]));
     const area = d3.area().curve(d3.curveMonotoneX).y0(([, y]) => -y).y1(([, y]) => y);
-    return svg("a", { href: href("crowds", { crowd: track.crowd }), "--id": track.crowd, transform: `translate(0 ${(row + 0.5) * lane + 4})` },
+    return svg("a", { href: href("crowds", { crowd: track.crowd }), "--id": track.crowd, transform: `translate(0 ${ends[row] - lane / 2})` },
       svg("title", {}, `Crowd ${track.crowd}: ${track.terms.join(", ")}`),
       svg("rect", { y: -lane / 2, width, height: lane, rx: 6 }),
       svg("text", { x: left - 14, dy: "0.35em", "text-anchor": "end" }, shorten(track.terms.slice(0, 4).join(" · "), 44)),
       svg("line", { x1: left - 6, x2: outline[0][0] }),
       svg("path", { d: area(outline) ?? "" }),
-      svg("text", { class: "peak", x: x(end) + 8, dy: "0.35em" }, number(d3.max(track.sizes) ?? 0)));
+      svg("text", { class: "peak", x: x(end) + 8, dy: "0.35em" }, number(peak(track))));
   });
   return svg("svg", { class: "bands", viewBox: `0 0 ${width} ${bottom + 26}`, role: "group", "aria-label": "Crowds over time" }, timeAxis(x, 0, bottom), bands);
 }
@@ -74,7 +78,7 @@ function showLife({ crowd, terms, snapshots, events, first_seen: first, last_see
   const track = { crowd, terms, sizes: snapshots.map((stage) => stage.members.length) }, members = snapshots.at(-1)?.members ?? [];
   const turns = snapshots.filter((stage, i) => stage.terms[0] !== snapshots[i - 1]?.terms[0]).slice(-20);
   return [
-    snapshots.length > 0 && card(`${moment(first)} to ${moment(last)}`, drawBands(snapshots.map((stage) => stage.at), [track], 120)),
+    snapshots.length > 0 && card(`${moment(first)} to ${moment(last)}`, drawBands(snapshots.map((stage) => stage.at), [track])),
     html("div", { class: "columns" },
       html("div", {},
         card("What it talked about", table(["From", "Terms"], turns.map((stage) => [moment(stage.at), key(stage.terms.join(" · "))]))),

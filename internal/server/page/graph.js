@@ -4,27 +4,37 @@ import { svg } from "./dom.js";
 import { count, shorten } from "./text.js";
 
 /** @import {Member, StepCount} from "./api.js" */
-/** @typedef {Member & d3.SimulationNodeDatum & {label: string, width: number, x: number, y: number}} Pill */
+/** @typedef {Member & {label: string, width: number, x: number, y: number}} Pill */
 /** @typedef {{source: Pill, target: Pill, walks: number}} Line */
 
-const pillHeight = 28, stretch = 1.7; // the drawing is wider than it is high
+const pillHeight = 28, stretch = 2; // the drawing is wider than it is high
 
-/** @param {Member} member @param {number} index @returns {Pill} */
-function newPill(member, index) {
+/** @param {Member} member @returns {Pill} */
+function newPill(member) {
   const label = shorten(member.member, 22), ruler = new OffscreenCanvas(1, 1).getContext("2d");
   if (ruler) ruler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
-  const radius = 40 * Math.sqrt(index), angle = index * Math.PI * (3 - Math.sqrt(5)); // a sunflower's seeds
-  return { ...member, label, width: (ruler?.measureText(label).width ?? 0) + 24, x: radius * Math.cos(angle), y: radius * Math.sin(angle) };
+  return { ...member, label, width: (ruler?.measureText(label).width ?? 0) + 24, x: 0, y: 0 };
 }
 
 /** Joins the two directions of each step, and ties to the middle any member that no step does. @param {Pill[]} pills @param {StepCount[]} steps */
 function linesOf(pills, steps) {
-  const byKey = d3.index(pills, (pill) => pill.member);
-  const walks = (/** @type {Pill} */ a, /** @type {Pill} */ b) =>
-    d3.sum(steps, (step) => (byKey.get(step.from) === a && byKey.get(step.to) === b ? step.walks : 0));
+  const counts = d3.index(steps, (step) => step.from, (step) => step.to);
+  const walks = (/** @type {Pill} */ a, /** @type {Pill} */ b) => counts.get(a.member)?.get(b.member)?.walks ?? 0;
   return pills.flatMap((source, i) => pills.slice(0, i)
     .map((target) => ({ source, target, walks: walks(source, target) + walks(target, source) }))
     .filter((line) => line.walks > 0 || line.target === pills[0]));
+}
+
+/** Orders members so that those with the thickest lines between them are neighbours. @param {Pill[]} members @param {Line[]} lines */
+function chain(members, lines) {
+  const runs = new Map(members.map((member) => [member, [member]]));
+  for (const { source, target } of d3.sort(lines, (line) => -line.walks)) {
+    const a = runs.get(source), b = runs.get(target);
+    if (!a || !b || a === b) continue;
+    const joined = [...(a.indexOf(source) < a.length / 2 ? a.toReversed() : a), ...(b.indexOf(target) < b.length / 2 ? b : b.toReversed())];
+    for (const member of joined) runs.set(member, joined);
+  }
+  return [...new Set(runs.values())].flat();
 }
 
 /** Pushes overlapping pills apart, along the axis where that takes less. @param {Pill[]} pills */
@@ -41,16 +51,23 @@ function separate(pills) {
 
 /** @param {Pill[]} pills @param {Line[]} lines */
 function layOut(pills, lines) {
-  const radius = d3.scaleSqrt([0, Math.max(pills.length - 1, 1)], [60, 150 + 2.5 * pills.length]);
-  Object.assign(pills[0], { fx: 0, fy: 0 });
-  d3.forceSimulation(pills)
-    .force("level", d3.forceRadial((/** @type {Pill} */ pill) => radius(d3.mean(pills, (p, i) => (p.level === pill.level ? i : undefined)) ?? 0)).strength(0.6))
-    .force("steps", d3.forceLink(lines.filter((line) => line.target !== pills[0])).distance(80).strength((line) => Math.min(line.walks / 60, 0.15)))
-    .force("spread", d3.forceManyBody().strength(-160))
-    .force("overlap", () => separate(pills))
-    .stop().tick(300);
-  for (let round = 0; round < 30; round++) separate(pills);
+  const members = pills.slice(1), [low = 0, high = 0] = d3.extent(members, (member) => member.level);
+  const outer = 150 + 2.2 * members.length, radius = d3.scaleLinear([low, high], [outer, 110]);
+  const around = chain(members, lines).map((pill, i) => {
+    const angle = (2 * Math.PI * (i + 0.5)) / members.length;
+    return { pill, x: radius(pill.level) * Math.sin(angle), y: -radius(pill.level) * Math.cos(angle) };
+  });
+  // Each is drawn to its place ever more weakly, until only overlaps move it.
+  for (let pull = 1; pull > 0.001; pull *= 0.93) {
+    for (const { pill, x, y } of around) Object.assign(pill, { x: pill.x + pull * (x - pill.x), y: pill.y + pull * (y - pill.y) });
+    separate(pills);
+  }
   for (const pill of pills) pill.x *= stretch;
+}
+
+/** A line that bends towards the middle, clear of the pills between its ends. @param {Pill} a @param {Pill} b @param {number} straightness */
+function course(a, b, straightness) {
+  return `M${a.x},${a.y} Q${(straightness * (a.x + b.x)) / 2},${(straightness * (a.y + b.y)) / 2} ${b.x},${b.y}`;
 }
 
 /**
@@ -61,8 +78,8 @@ export function drawCluster(vertex, members, steps, chosen, link) {
   const pills = [{ member: vertex, level: 10, support: 0 }, ...members].map(newPill), lines = linesOf(pills, steps);
   layOut(pills, lines);
   const thickness = d3.scaleSqrt([0, d3.max(lines, (line) => line.walks) || 1], [0.6, 4]);
-  const strokes = lines.map(({ source, target, walks }) => svg("line", {
-    x1: source.x, y1: source.y, x2: target.x, y2: target.y, "stroke-width": thickness(walks), "stroke-dasharray": walks === 0 && "2 5",
+  const strokes = lines.map(({ source, target, walks }) => svg("path", {
+    d: course(source, target, target === pills[0] ? 1 : 0.72), "stroke-width": thickness(walks), "stroke-dasharray": walks === 0 && "2 5",
   }));
   const light = (/** @type {?string} */ member) => lines.forEach((line, i) =>
     strokes[i].classList.toggle("lit", line.source.member === member || line.target.member === member));

@@ -5,8 +5,8 @@ import { empty, html, nodes } from "./dom.js";
 /** @import {Status} from "./api.js" */
 /** @import {Child} from "./dom.js" */
 /**
- * A Visit is one showing of a view. Its signal aborts when the user leaves.
- * @typedef {{query: URLSearchParams, status: Status, signal: AbortSignal}} Visit
+ * A Visit is one showing of a view. Its signal aborts when the user leaves, and loads are its parts' first.
+ * @typedef {{query: URLSearchParams, status: Status, signal: AbortSignal, loads: Promise<void>[]}} Visit
  */
 
 const pollMilliseconds = 2000;
@@ -29,14 +29,20 @@ export async function pollStatus() {
 export function failure(error) {
   if (!(error instanceof Problem)) return empty("The server does not answer", "Check that rrwd serve is running. This page keeps trying.");
   if (error.status === 404) return empty("Not found", `The server says: ${error.message}. Search above, or wait for the next update if it was just added.`);
+  if (error.status === 504) return empty("That took too long", "Try a shorter period or a higher level, or start rrwd serve with a longer --timeout.");
   return empty("That did not work", `The server says: ${error.message}.`);
 }
 
-/** Replaces what an element holds, and puts the keyboard's focus back on what stands for the same thing. @param {Element} element @param {Node[]} content */
+/**
+ * Replaces what an element holds, and puts the keyboard's focus back on what stands for the same thing.
+ * @param {Element} element @param {Node[]} content
+ */
 export function replace(element, content) {
   const identity = (/** @type {Element} */ e) => e.id || e.getAttribute("href");
   const focused = document.activeElement && element.contains(document.activeElement) && identity(document.activeElement);
+  const scrollTop = element.querySelector(".scroll")?.scrollTop;
   element.replaceChildren(...content);
+  if (focused) element.querySelector(".scroll")?.scrollTo({ top: scrollTop });
   const again = focused && [...element.querySelectorAll("a, input")].find((e) => identity(e) === focused);
   if (again instanceof HTMLElement || again instanceof SVGElement) again.focus({ preventScroll: true });
 }
@@ -81,6 +87,6 @@ export function live(visit, load, show) {
       void reload();
     }
   }, visit.signal);
-  void reload();
+  visit.loads.push(reload());
   return Object.assign(element, { reload });
 }

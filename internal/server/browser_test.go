@@ -1,0 +1,93 @@
+package server_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// newBrowser starts Chromium for a test, or skips the test.
+func newBrowser(t *testing.T) context.Context {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		options := append(chromedp.DefaultExecAllocatorOptions[:],
+			chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
+			chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+		t.Cleanup(stop)
+		ctx, stop = chromedp.NewContext(ctx)
+		t.Cleanup(stop)
+		require.NoError(t, chromedp.Do(ctx))
+		return ctx
+	}
+	t.Skip("no Chromium is installed")
+	return nil
+}
+
+// A tab fails its test on any error, and on any exception in the page.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func openTab(browser context.Context, t *testing.T, url string) tab {
+	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithListener(func(event any) {
+		if thrown, ok := event.(*runtime.EventExceptionThrown); ok {
+			t.Errorf("the page threw: %+v", thrown.ExceptionDetails.Exception)
+		}
+	}))
+	t.Cleanup(closeTab)
+	b := tab{t, ctx}
+	b.do(chromedp.Navigate(url))
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+// show moves to a view, as a link would.
+func (b tab) show(fragment string) {
+	b.t.Helper()
+	b.expect("location.hash = "+strconv.Quote(fragment), fragment)
+}
+
+// expect waits until a JavaScript expression has a value.
+func (b tab) expect(expression string, want any) {
+	b.t.Helper()
+	require.EventuallyWithT(b.t, func(t *assert.CollectT) {
+		got, err := chromedp.Run(b.ctx, chromedp.Evaluate[any](expression, chromedp.EvalAwaitPromise))
+		require.NoError(t, err)
+		assert.EqualValues(t, want, got, expression)
+	}, 30*time.Second, 25*time.Millisecond)
+}
+
+// expectText waits until the first element that a selector finds holds a text.
+func (b tab) expectText(selector, text string) {
+	b.t.Helper()
+	b.expect("(all => all.includes("+strconv.Quote(text)+") || all)(document.querySelector("+strconv.Quote(selector)+").textContent)", true)
+}
+
+func (b tab) expectCount(selector string, n int) {
+	b.t.Helper()
+	b.expect("document.querySelectorAll("+strconv.Quote(selector)+").length", n)
+}
+
+// press types keys with the focus on an element.
+func (b tab) press(selector, keys string) {
+	b.t.Helper()
+	b.expect("(e => (e.focus(), e === document.activeElement))(document.querySelector("+strconv.Quote(selector)+"))", true)
+	b.do(chromedp.KeyEvent(keys))
+}

@@ -1,0 +1,49 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"github.com/rrwd/rrwd"
+)
+
+// A SnapshotPage is a page of the crowds at one time.
+type SnapshotPage struct {
+	At      time.Time `json:"at,omitzero" doc:"absent if there is no such snapshot"`
+	Preview bool      `json:"preview"`
+	Active  int       `json:"active" doc:"authors, in a crowd or not"`
+	Slice[rrwd.Crowd]
+}
+
+type (
+	snapshotQuery struct {
+		At     time.Time `query:"at" doc:"the last snapshot up to this time, by default a preview of the present"`
+		About  string    `query:"about" doc:"a word among the crowd's terms"`
+		Author string    `query:"author" doc:"one of the crowd's members"`
+		Paging
+	}
+	timelineQuery struct {
+		Period
+		Top
+	}
+	crowdQuery struct {
+		ID int64 `query:"crowd" required:"true"`
+	}
+)
+
+func (a api) addCrowdReads() {
+	c := a.client
+	getAfter(a, "/crowds", "Every crowd that a snapshot has named", c.CrowdsAfter, func(crowd rrwd.CrowdSummary) int64 { return crowd.ID })
+	getAfter(a, "/crowds/events", "The births, splits, merges and ends of crowds", c.CrowdEventsAfter, func(event rrwd.CrowdEvent) rrwd.CrowdEvent { return event })
+	get(a, "/crowds/snapshot", "The crowds of one time with their members, largest first", func(ctx context.Context, in *snapshotQuery) (SnapshotPage, error) {
+		snapshot, err := c.Crowds(ctx, rrwd.CrowdFilter{At: in.At, About: in.About, Author: in.Author})
+		page, err := slice(in.Paging, snapshot.Crowds, err)
+		return SnapshotPage{snapshot.At, snapshot.Preview, snapshot.Active, page}, err
+	})
+	get(a, "/crowds/timeline", "The sizes of the largest crowds over time", func(ctx context.Context, in *timelineQuery) (rrwd.CrowdTimeline, error) {
+		return c.CrowdTimeline(ctx, in.Until, in.duration(), in.Limit)
+	})
+	get(a, "/crowd", "The life of one crowd", func(ctx context.Context, in *crowdQuery) (rrwd.CrowdLife, error) {
+		return c.CrowdLife(ctx, in.ID)
+	})
+}

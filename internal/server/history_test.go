@@ -1,0 +1,122 @@
+package server_test
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/server"
+)
+
+func TestTheFeedKeepsACopyUpToDate(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, server.Config{}).withOddGraph()
+	levels := func() map[[2]string]int {
+		all := make(map[[2]string]int)
+		for _, m := range read[rrwd.Page[rrwd.Membership]](s, "/clusters", url.Values{"limit": {"10000"}}).Items {
+			all[[2]string{m.Vertex, m.Key}] = m.Level
+		}
+		return all
+	}
+	cursor, copied := read[server.GraphStatus](s, "/status", nil).UpdateID, levels()
+	for i := range 3 {
+		s.write("/edges", []rrwd.Edge{{Source: "alone", Target: oddKeys[i], Weight: float64(100 * (i + 1))}})
+	}
+	for range 3 {
+		page := read[rrwd.ChangePage](s, "/changes", url.Values{"after": {strconv.FormatInt(cursor, 10)}, "limit": {"1"}})
+		require.Equal(t, cursor+1, page.Cursor, "one whole update")
+		for _, change := range page.Changes {
+			if copied[[2]string{change.Vertex, change.Member}] = change.New.Level; !change.New.IsMember() {
+				delete(copied, [2]string{change.Vertex, change.Member})
+			}
+		}
+		cursor = page.Cursor
+	}
+	assert.Equal(t, levels(), copied)
+	assert.JSONEq(t, fmt.Sprintf(`{"changes":[], "cursor":%d}`, cursor), s.must(http.StatusOK, fmt.Sprint("GET /v1/changes?after=", cursor), ""))
+	s.must(http.StatusGone, "GET /v1/changes?after=0", "")
+
+	digest := read[rrwd.Digest](s, "/changes/digest", url.Values{"vertex": {"alone"}, "period": {"2d"}})
+	require.NotEmpty(t, digest.Changes)
+	leading := digest.Changes[0]
+	trend := read[rrwd.Page[rrwd.TrendPoint]](s, "/trend", url.Values{"vertex": {leading.Vertex}, "member": {leading.Member}}).Items
+	assert.Equal(t, leading.New.Level, trend[len(trend)-1].Tie.Level)
+	assert.Equal(t, cursor, readAll[rrwd.LoggedUpdate](s, "/updates")[0].ID)
+	s.must(http.StatusUnprocessableEntity, "GET /v1/changes/digest?period=soon", "")
+}
+
+func TestCommunities(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, server.Config{}).withOddGraph()
+	assert.Contains(t, s.must(http.StatusConflict, "GET /v1/communities", ""), "rrwd communities")
+	_, err := s.client.UpdateCommunities(t.Context(), rrwd.PassNow)
+	require.NoError(t, err)
+
+	members := readAll[rrwd.CommunityMember](s, "/communities")
+	assert.ElementsMatch(t, collect(t, s.client.Communities(t.Context())), members)
+	groups := make(map[int64][]string)
+	for _, m := range members {
+		groups[m.Community] = append(groups[m.Community], m.Vertex)
+	}
+	for _, community := range readAll[rrwd.Community](s, "/communities/sizes") {
+		assert.Equal(t, groups[community.ID], readAll[string](s, "/community", "vertex", community.Leaders[0]))
+		delete(groups, community.ID)
+	}
+	assert.Empty(t, groups)
+}
+
+const (
+	topics          = 9
+	authorsPerTopic = 3
+)
+
+// withCrowds has some authors talk about each topic, from three hours ago on.
+func (s site) withCrowds() site {
+	var messages []rrwd.Message
+	for i := range topics * authorsPerTopic {
+		text := fmt.Sprintf("river%[1]d bridge%[1]d <b>flood%[1]d</b> word%[2]d", i%topics, i)
+		messages = append(messages, rrwd.Message{Author: fmt.Sprintf("<i>%d</i>", i), Text: text, At: time.Now().Add(-3 * time.Hour)})
+	}
+	s.write("/messages", messages)
+	return s
+}
+
+func TestCrowds(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, server.Config{})
+	assert.JSONEq(t, `{"snapshots":[], "crowds":[], "total":0}`, s.must(http.StatusOK, "GET /v1/crowds/timeline", ""))
+	s.must(http.StatusNotFound, "GET /v1/crowd?crowd=1", "")
+	s.withCrowds()
+
+	born := make(map[int64]bool)
+	for _, event := range readAll[rrwd.CrowdEvent](s, "/crowds/events") {
+		born[event.Crowd] = event.Event == "born"
+	}
+	var ids []int64
+	for _, crowd := range readAll[rrwd.CrowdSummary](s, "/crowds") {
+		ids = append(ids, crowd.ID)
+		assert.Equal(t, crowd.Terms, read[rrwd.CrowdLife](s, "/crowd", url.Values{"crowd": {strconv.FormatInt(crowd.ID, 10)}}).Terms)
+	}
+	assert.Len(t, ids, topics)
+	assert.Equal(t, ids, slices.Sorted(maps.Keys(born)))
+	assert.Len(t, readAll[rrwd.Crowd](s, "/crowds/snapshot"), topics)
+
+	timeline := read[rrwd.CrowdTimeline](s, "/crowds/timeline", url.Values{"limit": {"2"}, "period": {"90m"}})
+	assert.Equal(t, topics, timeline.Total)
+	require.Len(t, timeline.Crowds, 2)
+	assert.Equal(t, []int{authorsPerTopic, authorsPerTopic}, timeline.Crowds[0].Sizes)
+
+	s.write("/authors/remove", `["<i>0</i>"]`)
+	crowds := readAll[rrwd.Crowd](s, "/crowds/snapshot", "about", "river0", "at", timeline.Last.Format(time.RFC3339))
+	require.Len(t, crowds, 1)
+	assert.Equal(t, []rrwd.CrowdMember{{Author: "<i>18</i>"}, {Author: "<i>9</i>"}}, crowds[0].Members)
+}
