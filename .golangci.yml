@@ -81,7 +81,7 @@ linters:
             - { pkg: github.com/rrwd/rrwd/internal/pgtest, desc: *lean }
 
         clients:
-          files: ["${base-path}/{cmd,internal/graphfile,internal/bench}/**"]
+          files: ["${base-path}/{cmd,internal/graphfile,internal/bench,internal/server}/**"]
           deny:
             - { pkg: github.com/rrwd/rrwd/rrw, desc: &door the root package is the only door to the graph }
             - { pkg: github.com/rrwd/rrwd/crowd, desc: *door }
