@@ -76,7 +76,7 @@ func testClusterByKeyboard(browser context.Context, t *testing.T) {
 	members, err := s.client.SameCluster(t.Context(), vertex, 0)
 	require.NoError(t, err)
 	b.expectCount(".pill", len(members)+1)
-	b.expectText(".members h2", fmt.Sprint(len(members), " members"))
+	b.expectText(".list h2", fmt.Sprint(len(members), " members"))
 	b.expect(`[...document.querySelectorAll(".pill rect")].map(e => e.getBoundingClientRect()).some((a, i, all) =>
 		all.slice(0, i).some(b => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom))`, false)
 

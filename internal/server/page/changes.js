@@ -1,6 +1,6 @@
 // What changed in the clusters, the changes that matter first.
 import { get } from "./api.js";
-import { card, choices, empty, heading, href, html, levelBadge, note, table, vertexLink } from "./dom.js";
+import { card, choices, empty, heading, href, html, levelBadge, note, table, vertexLink, when } from "./dom.js";
 import { live } from "./live.js";
 import { count, moment, number } from "./text.js";
 
@@ -58,7 +58,7 @@ function changeRow(change) {
     [vertexLink(member), html("span", { class: `verb ${direction}` }, words), vertexLink(vertex)],
     html("span", { class: "move" }, levelBadge(change.old), " → ", levelBadge(change.new)),
     number((change.new ?? change.old)?.support ?? 0),
-    html("span", { class: "note" }, moment(change.at)),
+    when(change.at),
     html("a", { href: href("trend", { vertex, member }), "aria-label": `Trend of ${vertex} and ${member}` }, "Trend"),
   ];
 }

@@ -1,6 +1,6 @@
 // The cluster of one vertex, or where to begin if none is chosen.
 import { get } from "./api.js";
-import { card, chips, empty, heading, href, html, key, levelBadge, note, table, vertexLink } from "./dom.js";
+import { card, chips, empty, heading, href, html, key, levelBadge, listCard, note, table, vertexLink } from "./dom.js";
 import { drawCluster } from "./graph.js";
 import { live } from "./live.js";
 import { figures } from "./status.js";
@@ -37,8 +37,7 @@ export function clusterView(visit) {
       card("", drawCluster(vertex, drawn, steps, member, link), note(
         page.total > drawn.length && `The ${drawn.length} closest are drawn. `,
         "Nearer is a higher level; thicker is a step that more walks take. Choose a member to see why.")),
-      html("section", { class: "card members" }, html("h2", {}, count(page.total, "member")),
-        html("div", { class: "scroll" }, table(["Member", "#Level", "#Support"], rows), page.next && note(`The first ${rows.length} are listed.`))));
+      listCard(count(page.total, "member"), table(["Member", "#Level", "#Support"], rows), page.next && note(`The first ${rows.length} are listed.`)));
   });
   slider.addEventListener("input", () => {
     output.value = slider.value;

@@ -1,7 +1,7 @@
 // Crowds as bands over time, each as thick as its crowd was large, and the life of one.
 import { get } from "./api.js";
 import { timeAxis } from "./axis.js";
-import { card, chips, choices, empty, heading, href, html, key, note, svg, table } from "./dom.js";
+import { card, chips, choices, empty, heading, href, html, key, listCard, note, svg, table, when } from "./dom.js";
 import { live } from "./live.js";
 import { count, moment, number, shorten } from "./text.js";
 
@@ -74,16 +74,24 @@ function drawBands(snapshots, tracks) {
 }
 
 /** @param {Life} life */
-function showLife({ crowd, terms, snapshots, events, first_seen: first, last_seen: last }) {
-  const track = { crowd, terms, sizes: snapshots.map((stage) => stage.members.length) }, members = snapshots.at(-1)?.members ?? [];
-  const turns = snapshots.filter((stage, i) => stage.terms[0] !== snapshots[i - 1]?.terms[0]).slice(-20);
+function showLife({ crowd, snapshots, events, first_seen: first, last_seen: last }) {
+  const peak = d3.greatest(snapshots, (stage) => stage.members.length), stride = Math.ceil(snapshots.length / 10);
+  if (!peak) return empty("Nothing is left of this crowd", "Its snapshots have been dropped, or its authors removed.");
+  const track = { crowd, terms: peak.terms, sizes: snapshots.map((stage) => stage.members.length) };
+  const stages = snapshots.filter((stage, i) => i % stride === 0 || stage === peak);
   return [
-    snapshots.length > 0 && card(`${moment(first)} to ${moment(last)}`, drawBands(snapshots.map((stage) => stage.at), [track])),
+    card(`${moment(first)} to ${moment(last)}`, drawBands(snapshots.map((stage) => stage.at), [track])),
     html("div", { class: "columns" },
       html("div", {},
-        card("What it talked about", table(["From", "Terms"], turns.map((stage) => [moment(stage.at), key(stage.terms.join(" · "))]))),
-        card(`${count(members.length, "author")} when last seen`, chips(members.slice(0, 200).map((member) => key(member.author))))),
-      card("Events", table(["When", "What"], events.map((e) => [html("span", { class: "note" }, moment(e.at)),
-        [crowdLink(e.crowd), ` ${e.event}`, ...(e.other ? [e.event === "merged" ? " into " : " from ", crowdLink(e.other)] : [])]])))),
+        card("What it talked about", table(["When", "Terms", "#Authors"], stages.map((stage) =>
+          [when(stage.at), key(stage.terms.join(" · ")), number(stage.members.length)]))),
+        card(`${count(peak.members.length, "author")} at its largest`, chips(peak.members.slice(0, 200).map((member) => key(member.author))))),
+      listCard("Events", table(["When", "What"], events.map((event) => [when(event.at), describe(event, crowd)])))),
   ];
+}
+
+/** @param {Life["events"][number]} event @param {number} own */
+function describe({ crowd, event, other }, own) {
+  if (crowd !== own) return [crowdLink(crowd), event === "merged" ? " merged in" : " split off"];
+  return other ? [event === "merged" ? "merged into " : "split from ", crowdLink(other)] : event;
 }

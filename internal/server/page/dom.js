@@ -1,5 +1,6 @@
 // Elements are built from nodes and text, never from markup, so a key cannot become HTML.
 import { queryString } from "./api.js";
+import { moment } from "./text.js";
 
 /** @import {Query} from "./api.js" */
 /** @typedef {Node | string | number | false | null | undefined} Child */
@@ -70,6 +71,16 @@ export function chips(items) {
 /** @param {Child | Child[]} title @param {Children} children */
 export function card(title, ...children) {
   return html("section", { class: "card" }, title && html("h2", {}, title), ...children);
+}
+
+/** A card that scrolls, to be as high as the column beside it. @param {string} title @param {Children} children */
+export function listCard(title, ...children) {
+  return html("section", { class: "card list" }, html("h2", {}, title), html("div", { class: "scroll" }, ...children));
+}
+
+/** @param {string} time */
+export function when(time) {
+  return html("time", { class: "note", datetime: time }, moment(time));
 }
 
 /** @param {Children} children */

@@ -1,7 +1,7 @@
 // How fresh the data is. An updater runs even with an empty queue, so a recent update with no
 // changes is a quiet stream, and no recent update is a dead updater.
 import { get } from "./api.js";
-import { card, find, heading, html, note, table } from "./dom.js";
+import { card, find, heading, html, listCard, note, table } from "./dom.js";
 import { live, onStatus } from "./live.js";
 import { ago, count, moment, number, secondsSince } from "./text.js";
 
@@ -50,9 +50,9 @@ export function statusView(visit) {
   onStatus(show, visit.signal);
   const updates = live(visit, (signal) => get("updates", { limit: 15 }, signal), ({ items }) => items.length === 0
     ? note("None so far. Queue a change, or import a file.")
-    : table(["When", "#Changes", "#Walks", "Kind"], items.map((u) => [moment(u.at), number(u.changes), number(u.walks), u.rebuild ? "build" : "repair"])));
+    : table(["When", "Kind", "#Changes", "#Walks"], items.map((u) => [moment(u.at), u.rebuild ? "build" : "repair", number(u.changes), number(u.walks)])));
   const settings = Object.entries(visit.status.settings).map(([name, value]) => [name, String(value)]);
   return [heading("Status"), html("div", { class: "columns" },
     html("div", {}, summary, card("Updates that changed something", updates)),
-    card("Settings", table(["Name", "Value"], settings)))];
+    listCard("Settings", table(["Name", "Value"], settings)))];
 }
