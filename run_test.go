@@ -90,3 +90,12 @@ func TestRunRefusesNegativeTimes(t *testing.T) {
 	t.Parallel()
 	require.ErrorIs(t, newGraph(t).Run(background, rrwd.RunOptions{Interval: -1}), rrwd.ErrInvalid)
 }
+
+func TestRunKeepsUpWithAFollowedTable(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t).withOrderLines()
+	g.follow(orderLines)
+	g.run(time.Hour)
+	g.exec("INSERT INTO rrwd.t VALUES (1, 'c')")
+	soon(t, func() bool { return g.status().Vertices == 3 })
+}
