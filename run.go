@@ -59,7 +59,10 @@ func (c *Client) Run(ctx context.Context, options RunOptions) error {
 }
 
 func (c *Client) updateIfDue(ctx context.Context, heartbeat time.Duration) (report Report, ran bool, err error) {
-	due, err := c.store.UpdateIsDue(ctx, heartbeat)
+	// After a failover the old server may never answer, and TCP takes minutes to give up.
+	look, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	due, err := c.store.UpdateIsDue(look, heartbeat)
 	if err != nil || !due {
 		return Report{}, false, err
 	}
