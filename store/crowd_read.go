@@ -63,14 +63,9 @@ func (s *Store) LastCrowdWith(ctx context.Context, terms []string, author string
 
 // A CrowdLife is a row of the crowds view, and all that the snapshots say of that crowd.
 type CrowdLife struct {
-	ID        int64        `json:"crowd"`
-	FirstSeen time.Time    `json:"first_seen"`
-	LastSeen  time.Time    `json:"last_seen"`
-	Size      int          `json:"size"` // when last seen, like Terms
-	PeakSize  int          `json:"peak_size"`
-	Terms     []string     `json:"terms"`
-	Stages    []CrowdStage `json:"snapshots"`
-	Events    []CrowdEvent `json:"events"` // its own, and those that name it as the other
+	CrowdSummary
+	Stages []CrowdStage `json:"snapshots"`
+	Events []CrowdEvent `json:"events"` // its own, and those that name it as the other
 }
 
 // A CrowdStage is a crowd at one snapshot.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -24,16 +25,7 @@ func (a *app) benchCommand() *cobra.Command {
 
 It needs psql. At the default size it takes several minutes and about 12 GB of disk.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if config.Items < minBenchItems {
-				return usagef("--items must be at least %d", minBenchItems)
-			}
-			if config.DSN, err = a.dsn(command.Context(), existing); err != nil {
-				return err
-			}
-			rows, err := bench.Run(command.Context(), config)
-			return errors.Join(err, a.printBench(rows))
-		},
+		RunE: a.measuring(&config, bench.Run),
 	}
 	command.PersistentFlags().IntVar(&config.Items, "items", 500_000, "vertices; each has about 40 edges")
 	command.Flags().StringVar(&config.Python, "python", "", "Python with networkit, python-igraph and psycopg, for yardstick R")
@@ -50,6 +42,19 @@ It needs psql. At the default size it takes several minutes and about 12 GB of d
 		},
 	}, a.benchRelatedCommand(), a.benchServeCommand(&config))
 	return command
+}
+
+func (a *app) measuring(config *bench.Config, run func(context.Context, bench.Config) ([]bench.Row, error)) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, _ []string) (err error) {
+		if config.Items < minBenchItems {
+			return usagef("--items must be at least %d", minBenchItems)
+		}
+		if config.DSN, err = a.dsn(command.Context(), existing); err != nil {
+			return err
+		}
+		rows, err := run(command.Context(), *config)
+		return errors.Join(err, a.printBench(rows))
+	}
 }
 
 func (a *app) printBench(results []bench.Row) error {
