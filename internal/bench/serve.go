@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -43,16 +43,16 @@ func (s *subject) serving(work func(url string) error) error {
 	if err := command.Start(); err != nil {
 		return err
 	}
-	var entry struct{ URL string }
-	for logs := bufio.NewScanner(stderr); entry.URL == "" && logs.Scan(); {
-		if json.Unmarshal(logs.Bytes(), &entry) != nil {
+	var working sync.WaitGroup
+	for logs := bufio.NewScanner(stderr); logs.Scan(); {
+		var entry struct{ Level, URL string }
+		if json.Unmarshal(logs.Bytes(), &entry) != nil || entry.Level != "INFO" {
 			s.Log(logs.Text())
+		} else if entry.URL != "" {
+			working.Go(func() { err = errors.Join(work(entry.URL), command.Process.Signal(syscall.SIGTERM)) })
 		}
 	}
-	if entry.URL != "" {
-		go func() { _, _ = io.Copy(os.Stderr, stderr) }()
-		err = errors.Join(work(entry.URL), command.Process.Signal(syscall.SIGTERM))
-	}
+	working.Wait()
 	return errors.Join(err, command.Wait())
 }
 

@@ -12,25 +12,28 @@ import (
 const (
 	changesPerSecond = 500
 	streamSeconds    = 30
+	streamWriters    = 6 // one could not keep the pace where commits are slow
 )
 
 // delays commits a steady stream of changes, each by itself, and times how long each takes to show.
 // An update logs how many it took in the transaction that writes their clusters.
 func (s *subject) delays() error {
 	changes := slices.Collect(s.changes.Changes(min(changesPerSecond*streamSeconds, s.Items)))
-	sent, shown := make([]time.Time, len(changes)), make([]time.Time, 0, len(changes))
+	committed, shown := make([]time.Time, len(changes)), make([]time.Time, 0, len(changes))
 	group, ctx := errgroup.WithContext(s.ctx)
 	started := time.Now()
-	group.Go(func() error {
-		for i, edge := range changes {
-			time.Sleep(time.Until(started.Add(time.Duration(i) * time.Second / changesPerSecond)))
-			sent[i] = time.Now()
-			if err := s.client.IncrementEdge(ctx, edge.Source, edge.Target, edge.Weight); err != nil {
-				return err
+	for writer := range streamWriters {
+		group.Go(func() error {
+			for i := writer; i < len(changes); i += streamWriters {
+				time.Sleep(time.Until(started.Add(time.Duration(i) * time.Second / changesPerSecond)))
+				if err := s.client.IncrementEdge(ctx, changes[i].Source, changes[i].Target, changes[i].Weight); err != nil {
+					return err
+				}
+				committed[i] = time.Now()
 			}
-		}
-		return nil
-	})
+			return nil
+		})
+	}
 	group.Go(func() error {
 		for len(shown) < len(changes) {
 			applied, err := s.applied(ctx)
@@ -47,13 +50,14 @@ func (s *subject) delays() error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	slices.SortFunc(committed, time.Time.Compare) // the order in which updates take them
 	var waits samples
-	for i := range sent {
-		waits = append(waits, shown[i].Sub(sent[i]).Seconds())
+	for i := range committed {
+		waits = append(waits, shown[i].Sub(committed[i]).Seconds())
 	}
-	rate := float64(len(sent)) / sent[len(sent)-1].Sub(started).Seconds()
-	s.record(fmt.Sprintf("%d changes, committed one by one", len(sent)), Row{Value: rate, Unit: "/s"}, 0, "")
-	s.record("from sending a change to its clusters, median", Row{Value: waits.quantile(0.5), Unit: "s"}, 0, "")
+	rate := float64(len(committed)) / committed[len(committed)-1].Sub(started).Seconds()
+	s.record(fmt.Sprintf("%d changes, committed one by one", len(committed)), Row{Value: rate, Unit: "/s"}, 0, "")
+	s.record("from a commit to its clusters, median", Row{Value: waits.quantile(0.5), Unit: "s"}, 0, "")
 	s.record("the same, 99th percentile", Row{Value: waits.quantile(0.99), Unit: "s"}, 0, "")
 	return nil
 }
