@@ -105,3 +105,11 @@ func TestKeysWithOneHashAreNeverConfused(t *testing.T) {
 	g.load(parseEdges(otherTwin+"-a:5"), rrwd.ImportOptions{Replace: true})
 	g.requireModel(modelOf(defaults, parseEdges(otherTwin+"-a:5")))
 }
+
+func TestFirstImportIsABuildEvenAfterEmptyUpdates(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	g.update()
+	assert.True(t, g.load(parseEdges("a-b:1"), rrwd.ImportOptions{}).Rebuilt)
+	assert.Zero(t, value[int](g, "SELECT count(*) FROM rrwd.cluster_changes"))
+}

@@ -86,7 +86,8 @@ func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Re
 	u := newUpdate(tx, resources)
 	defer u.space.Close()
 	u.file = job.Import
-	afresh := job.Rebuild || tx.NeedsBuild() || u.replacing()
+	firstImport := u.file != nil && tx.FedBy == "" // though updates of the empty graph came before it
+	afresh := job.Rebuild || tx.NeedsBuild() || u.replacing() || firstImport
 	u.logged = !afresh
 	u.recount = job.Rebuild || u.replacing() || tx.Built != nil && tx.Built.MaxBasket != tx.Settings.MaxBasket
 
