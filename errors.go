@@ -19,6 +19,9 @@ var (
 	ErrNewerSchema = store.ErrNewerSchema
 	// ErrBusy means that another update is running, and [Options.NoWait] is set.
 	ErrBusy = store.ErrBusy
+	// ErrInDoubt means that an update or an import got no answer to its COMMIT. All of it has taken
+	// effect or none. An update can simply be run again, and so can an import that does not add.
+	ErrInDoubt = store.ErrInDoubt
 	// ErrWouldDiscard means that a change of settings needs [Options.Discard].
 	ErrWouldDiscard = errors.New("the change would discard stored data")
 	// ErrCollision means that an import has a key whose 64-bit hash is that of another key.

@@ -47,7 +47,8 @@ func (s *Store) Audit(ctx context.Context, work func(*Tx) error) (map[Table]int6
 
 func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string, work func(*Tx) error) error {
 	options := pgx.TxOptions{BeginQuery: begin + "\n" + s.queries["tune"]}
-	return pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
+	committing := false
+	err := pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
 		t.store, t.ctx, t.tx, t.writes.changed.L = s, ctx, tx, &t.writes.mu
 		var version int
 		if err := tx.QueryRow(ctx, s.queries[versionQuery]).Scan(&version); sqlState(err) == lockNotAvailable {
@@ -62,8 +63,14 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 			return err
 		}
 		defer t.readers.close(ctx)
-		return t.writes.finish(work(t))
+		err := t.writes.finish(work(t))
+		committing = err == nil && !t.audit && ctx.Err() == nil
+		return err
 	})
+	if committing {
+		return commitError(err)
+	}
+	return err
 }
 
 func (t *Tx) exec(ctx context.Context, name string, args ...any) (rows int64, err error) {

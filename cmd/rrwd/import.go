@@ -161,7 +161,9 @@ func (i *importer) run(ctx context.Context, path string) (err error) {
 			return err
 		}
 		report, err := file.load(ctx, c)
-		if err != nil {
+		if errors.Is(err, rrwd.ErrInDoubt) {
+			return fmt.Errorf("%s may have been imported: %w", path, err)
+		} else if err != nil {
 			return fmt.Errorf("%s was not imported: %w", path, err)
 		}
 		if err := i.printSummary(c.Schema(), file.summary(), report); err != nil {

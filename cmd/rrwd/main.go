@@ -41,7 +41,7 @@ func run(ctx context.Context) int {
 	if err == nil {
 		return 0
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && !errors.Is(err, rrwd.ErrInDoubt) {
 		err = errors.New("stopped by a signal; work that was not committed is undone, and nothing queued is lost")
 	}
 	fmt.Fprintf(os.Stderr, "rrwd: %v\n", err)
