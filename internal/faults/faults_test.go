@@ -1,0 +1,67 @@
+package faults_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/rrwd/rrwd/store"
+)
+
+// A harness is what the rounds share.
+type harness struct {
+	program       program
+	cutNextCommit atomic.Bool // of the writers, the reader or the other updater
+	tally         *tally
+}
+
+func TestFaults(t *testing.T) {
+	server, err := findServer()
+	require.NoError(t, err)
+	h := &harness{program: build(t), tally: &tally{rounds: map[string][3]int{}}}
+	t.Run("import in doubt", func(t *testing.T) { testImportInDoubt(t, h.program) })
+
+	dsn, stop := startProxy(t, "application", cutAfterCommit(func() bool { return h.cutNextCommit.Swap(false) }))
+	defer stop()
+	pool, err := store.Connect(t.Context(), dsn)
+	require.NoError(t, err)
+	defer pool.Close()
+	graphs := []*graph{
+		newGraph(t, h.program, pool, "edges"),
+		newGraph(t, h.program, pool, "baskets", "similarity=cosine"),
+	}
+
+	random := rand.New(rand.NewPCG(*seed, 0))
+	play := func(number int, command string, f fault, moment int64) *round {
+		r := &round{harness: h, graph: graphs[random.IntN(len(graphs))], command: command, fault: f, moment: moment}
+		name := fmt.Sprintf("%d %s in %s of %s", number, f.name, command, r.graph.kind)
+		if !t.Run(name, func(t *testing.T) {
+			r.t, r.victim = t, make(chan *os.Process, 1)
+			r.play(rand.New(rand.NewPCG(*seed, random.Uint64())))
+		}) {
+			t.Fatalf("with -seed=%d", *seed)
+		}
+		return r
+	}
+
+	// A round without a fault shows how many messages each command sends.
+	commands, lengths := []string{"import", "update", "migrate", "init", "update"}, map[string]int64{}
+	for _, command := range commands[:4] {
+		lengths[command] = play(0, command, noFault, 0).messages.Load()
+	}
+	h.tally = &tally{rounds: map[string][3]int{}}
+
+	// The faults take turns. So do the commands, at a pace that brings each to each fault.
+	faults := server.faults()
+	for i := range *faultCount {
+		turn := i / len(faults)
+		command := commands[(i%len(faults)+turn)%len(commands)]
+		// About one moment in six lies past the end, and so falls just after COMMIT.
+		play(i+1, command, faults[i%len(faults)], 1+random.Int64N(lengths[command]*6/5))
+	}
+	t.Log(h.tally)
+}
