@@ -85,6 +85,10 @@ func Open(ctx context.Context, dsn string, options Options) (*Client, error) {
 	return c, nil
 }
 
+// Connect opens the pool that [Open] would, for an application that shares it with [New]. Unlike a
+// pool with pgx's defaults, it also works behind a pooler that keeps no prepared statements.
+func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) { return store.Connect(ctx, dsn) }
+
 // New returns a client that uses the caller's pool. An update takes one of its connections, and a
 // large one up to half of them.
 func New(pool *pgxpool.Pool, options Options) (*Client, error) {

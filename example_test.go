@@ -6,7 +6,6 @@ import (
 	"log"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/rrwd/rrwd"
 	"github.com/rrwd/rrwd/internal/pgtest"
@@ -58,7 +57,7 @@ func ExampleClient_WithTx() {
 	schema, drop := pgtest.TempSchema()
 	defer drop()
 
-	pool, err := pgxpool.New(ctx, pgtest.DSN())
+	pool, err := rrwd.Connect(ctx, pgtest.DSN())
 	check(err)
 	defer pool.Close()
 	c, err := rrwd.New(pool, rrwd.Options{Schema: schema})

@@ -63,10 +63,12 @@ func inScratch(ctx context.Context, config Config, work func(*run) error) (err e
 		return err
 	}
 	defer os.RemoveAll(r.dir)
-	poolConfig, err := pgxpool.ParseConfig(config.DSN)
+	small, err := rrwd.Connect(ctx, config.DSN)
 	if err != nil {
 		return err
 	}
+	poolConfig := small.Config()
+	small.Close()
 	poolConfig.MaxConns = queueClients
 	if r.pool, err = pgxpool.NewWithConfig(ctx, poolConfig); err != nil {
 		return err
