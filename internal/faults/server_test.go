@@ -77,7 +77,7 @@ func mountDisk() (dir string, mounted bool) {
 func connected(use func(context.Context, *pgx.Conn) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	conn, err := pgx.Connect(ctx, pgtest.DSN())
+	conn, err := pgx.ConnectConfig(ctx, pgtest.PoolConfig().ConnConfig)
 	if err != nil {
 		return err
 	}
