@@ -34,8 +34,7 @@ var (
 	background = context.Background()
 	defaults   = rrwd.DefaultSettings()
 	sharedPool = sync.OnceValue(func() *pgxpool.Pool {
-		config, err := pgxpool.ParseConfig(pgtest.DSN())
-		check(err)
+		config := pgtest.PoolConfig()
 		config.MaxConns = 16
 		pool, err := pgxpool.NewWithConfig(background, config)
 		check(err)

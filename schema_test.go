@@ -31,6 +31,7 @@ func sqlBlocks(t *testing.T, page string) []string {
 
 // newRole returns a role without rights, and the graph as that role sees it.
 func (g graph) newRole(suffix string) (string, graph) {
+	pgtest.NeedsSession(g.t.(testing.TB), "SET ROLE")
 	role := g.Schema() + suffix
 	g.exec("CREATE ROLE " + role)
 	g.t.Cleanup(func() { g.exec("DROP OWNED BY " + role + " CASCADE; DROP ROLE " + role) })
@@ -170,6 +171,7 @@ func TestRenamedSchemaIsRefused(t *testing.T) {
 
 func TestAnyModeAndDefaultsOfThePool(t *testing.T) {
 	t.Parallel()
+	pgtest.NeedsSession(t, "it sets the default isolation")
 	for _, mode := range []pgx.QueryExecMode{pgx.QueryExecModeExec, pgx.QueryExecModeSimpleProtocol, pgx.QueryExecModeCacheDescribe} {
 		config := sharedPool().Config()
 		config.ConnConfig.DefaultQueryExecMode = mode

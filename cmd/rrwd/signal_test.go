@@ -62,11 +62,11 @@ func TestStoppedAndOverlappingUpdates(t *testing.T) {
 			s := stage{t: t, dsn: dsn(t), schema: pgtest.Schema(t)}
 			s.run(0, "import", "../../examples/shop.csv")
 			var err error
-			s.conn, err = pgx.Connect(t.Context(), pgtest.DSN())
+			s.conn, err = pgx.ConnectConfig(t.Context(), pgtest.PoolConfig().ConnConfig)
 			require.NoError(t, err)
 			defer s.conn.Close(t.Context())
-			s.exec("SET search_path = " + s.schema + "; SELECT increment_edge('tent', 'pegs', 70)")
-			s.exec("BEGIN; LOCK packed_members")
+			s.exec("SELECT " + s.schema + ".increment_edge('tent', 'pegs', 70)")
+			s.exec("BEGIN; SET LOCAL search_path = " + s.schema + "; LOCK packed_members")
 
 			terminated, output := s.start("update")
 			s.awaitHeld(1)

@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 
 func connect(t *testing.T) *pgx.Conn {
 	t.Helper()
-	conn, err := pgx.Connect(t.Context(), pgtest.DSN())
+	conn, err := pgx.ConnectConfig(t.Context(), pgtest.PoolConfig().ConnConfig)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, conn.Close(context.Background())) })
 	return conn

@@ -29,6 +29,9 @@ server_round_robin = 1
 // It skips the test if PgBouncer is not installed.
 func Pooler(tb testing.TB) string {
 	tb.Helper()
+	if isPooled() {
+		return DSN()
+	}
 	program, err := exec.LookPath("pgbouncer")
 	if err != nil {
 		if program, err = exec.LookPath("/usr/sbin/pgbouncer"); err != nil {
