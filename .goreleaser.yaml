@@ -6,7 +6,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     # No -X: the command reads its version from what the go command stamps.
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"

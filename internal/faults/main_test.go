@@ -25,7 +25,7 @@ import (
 var (
 	faultCount = flag.Int("faults", 12, "number of faults")
 	seed       = flag.Uint64("seed", 1, "chooses the data, the faults and their moments")
-	distribute = flag.Bool("distribute", false, "migrate with --distribute, for a Citus cluster in RRWD_TEST_DSN")
+	distribute = flag.Bool("distribute", os.Getenv("RRWD_TEST_DISTRIBUTE") != "", "migrate with --distribute, for a Citus cluster in RRWD_TEST_DSN")
 )
 
 // patience is how long anything may take before it counts as hung.
