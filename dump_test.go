@@ -136,7 +136,7 @@ func (g graph) requireRestored() {
 	require.Positive(g.t, g.status().Queued)
 	report := g.update()
 	assert.Positive(g.t, report.Walks)
-	assert.False(g.t, report.Rebuilt)
+	assert.Equal(g.t, report.Loaded, report.Rebuilt, "only a followed table is loaded anew")
 	assert.Zero(g.t, g.status().Queued)
 	g.verify()
 }

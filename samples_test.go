@@ -2,17 +2,15 @@ package rrwd_test
 
 import (
 	"fmt"
+	"strings"
 
-	"github.com/rrwd/rrwd"
+	"github.com/stretchr/testify/require"
 )
 
-// samples fill graphs for dumps. Between them they put rows into every table, and each leaves
-// changes in the queue.
+// samples fill graphs for dumps. Each leaves changes in the queue.
 var samples = map[string]func(graph){
 	"edges": func(g graph) {
-		settings := shaped(2, 7, 5)
-		settings.Directed, settings.Similarity = true, rrwd.ByCosine
-		g.configure(settings)
+		g.sampleSettings("walks=2", "seed=7", "directed=true", "similarity=cosine")
 		// The hub has edges enough for tiers.
 		g.exec(`INSERT INTO rrwd.delta (source, target, weight)
 			SELECT 'hub', n::text, n / 8.0 FROM generate_series(1, 260) AS n
@@ -23,9 +21,7 @@ var samples = map[string]func(graph){
 		g.exec("SELECT rrwd.increment_edge('2', 'hub', 500), rrwd.remove_edge(1, 8)")
 	},
 	"baskets": func(g graph) {
-		settings := defaults
-		settings.Clock = rrwd.EventClock
-		g.configure(settings)
+		g.sampleSettings("clock=events")
 		for day := range 3 {
 			g.exec(fmt.Sprintf(`SELECT rrwd.add_basket(n, ARRAY[n %% 5, n %% 7 + 3, n %% 11 + 6], '2024-03-01 UTC'::timestamptz + n * interval '1 hour', n %% 3 + 1)
 				FROM generate_series(%d, %[1]d + 23) AS n`, 24*day))
@@ -35,4 +31,22 @@ var samples = map[string]func(graph){
 		}
 		g.exec("SELECT rrwd.remove_basket(1)")
 	},
+	"followed": func(g graph) {
+		g.sampleSettings()
+		g.withOrderLines().follow(orderLines)
+		g.exec("INSERT INTO rrwd.t VALUES (2, 'b'), (2, 'c'), (2, NULL)")
+		g.update()
+		g.exec("INSERT INTO rrwd.t VALUES (3, 'c'), (3, 'd')")
+	},
+}
+
+// sampleSettings takes settings as name=value. Communities are on, or their views would refuse to be read.
+func (g graph) sampleSettings(pairs ...string) {
+	settings := defaults
+	settings.Communities = true
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		require.NoError(g.t, settings.Set(name, value))
+	}
+	g.configure(settings)
 }
