@@ -2,6 +2,7 @@ package rrwd_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -30,6 +31,16 @@ var samples = map[string]func(graph){
 			}
 		}
 		g.exec("SELECT rrwd.remove_basket(1)")
+	},
+	"messages": func(g graph) {
+		g.sampleSettings("clock=events", "hashtags=true", "active_for=3h")
+		messages := generatedMessages(200)
+		for i := range messages {
+			messages[i].Text += fmt.Sprintf(" #tag%d #tag%d", i%4, i%7+i/50)
+		}
+		g.post(messages[:150]...)
+		g.post(messages[150]) // which waits in the inbox
+		require.NoError(g.t, g.AddMessages(background, slices.Values(messages[151:])))
 	},
 	"followed": func(g graph) {
 		g.sampleSettings()

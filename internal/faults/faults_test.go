@@ -30,14 +30,21 @@ func TestFaults(t *testing.T) {
 	pool, err := store.Connect(t.Context(), dsn)
 	require.NoError(t, err)
 	defer pool.Close()
+	messages := newGraph(t, h.program, pool, "messages", messageSettings...)
+	messages.twin = newGraph(t, h.program, pool, "messages", messageSettings...)
 	graphs := []*graph{
+		messages,
 		newGraph(t, h.program, pool, "edges"),
-		newGraph(t, h.program, pool, "baskets", "similarity=cosine"),
+		newGraph(t, h.program, pool, "baskets", "similarity=cosine", "communities=true"),
+		newGraph(t, h.program, pool, "table"),
 	}
 
 	random := rand.New(rand.NewPCG(*seed, 0))
 	play := func(number int, command string, f fault, moment int64) *round {
 		r := &round{harness: h, graph: graphs[random.IntN(len(graphs))], command: command, fault: f, moment: moment}
+		for command == "import" && r.graph.kind == "table" { // which refuses imports
+			r.graph = graphs[random.IntN(len(graphs))]
+		}
 		name := fmt.Sprintf("%d %s in %s of %s", number, f.name, command, r.graph.kind)
 		if !t.Run(name, func(t *testing.T) {
 			r.t, r.victim = t, make(chan *os.Process, 1)

@@ -3,14 +3,13 @@ package faults_test
 import (
 	"context"
 	_ "embed"
-	"errors"
-	"fmt"
-	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -23,14 +22,12 @@ import (
 //go:embed testdata/application.sql
 var applicationSQL string
 
-// errBroken marks a broken promise, which no fault excuses.
-var errBroken = errors.New("broken promise")
-
 // A graph is a schema as an application uses it.
 type graph struct {
 	*rrwd.Client
 	ledger
-	kind string // edges or baskets
+	kind string // edges, baskets, messages, or table for one that it follows
+	twin *graph // for messages
 	pool *pgxpool.Pool
 }
 
@@ -41,6 +38,9 @@ func newGraph(t *testing.T, p program, pool *pgxpool.Pool, kind string, settings
 	p.run(t, g.Schema(), migrateArgs()...)
 	p.run(t, g.Schema(), append([]string{"settings", "walks=4"}, settings...)...)
 	require.NoError(t, execute(g.qualify(applicationSQL)))
+	if kind == "table" {
+		p.run(t, g.Schema(), "follow", g.qualify("rrwd.lines"), "--basket", "basket", "--item", "item")
+	}
 	return g
 }
 
@@ -48,11 +48,15 @@ func (g *graph) qualify(query string) string {
 	return strings.ReplaceAll(query, "rrwd.", g.Schema()+".")
 }
 
-// send queues a write, and its receipt, in one transaction.
-func (g *graph) send(ctx context.Context, w write) error {
+// send queues a new write of n baskets, and its receipt, in one transaction.
+func (g *graph) send(ctx context.Context, random *rand.Rand, n int) error {
+	w := g.draft(random, n, g.kind != "messages")
 	err := pgx.BeginFunc(ctx, g.pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, g.qualify("INSERT INTO rrwd.receipts VALUES ($1)"), w.name); err != nil {
+		if _, err := tx.Exec(ctx, g.qualify("INSERT INTO rrwd.receipts VALUES ($1)"), w.name()); err != nil {
 			return err
+		}
+		if g.kind == "table" {
+			return g.writeLines(ctx, tx, w)
 		}
 		return g.queue(ctx, g.WithTx(tx), w)
 	})
@@ -62,10 +66,24 @@ func (g *graph) send(ctx context.Context, w write) error {
 	return err
 }
 
+func (g *graph) writeLines(ctx context.Context, tx pgx.Tx, w write) error {
+	query := "INSERT INTO rrwd.lines SELECT $1, unnest($2::text[])"
+	if w.sign < 0 {
+		query = "DELETE FROM rrwd.lines WHERE basket = $1 AND item = ANY ($2)"
+	}
+	var batch pgx.Batch
+	for _, basket := range w.baskets {
+		batch.Queue(g.qualify(query), basket.ID, basket.Items)
+	}
+	return tx.SendBatch(ctx, &batch).Close()
+}
+
 func (g *graph) queue(ctx context.Context, s *rrwd.Session, w write) error {
 	switch {
 	case g.kind == "edges":
 		return s.IncrementEdges(ctx, slices.Values(w.pairs()))
+	case g.kind == "messages":
+		return s.AddMessages(ctx, slices.Values(w.messages()))
 	case w.sign > 0:
 		return s.AddBaskets(ctx, slices.Values(w.baskets))
 	}
@@ -77,69 +95,34 @@ func (g *graph) queue(ctx context.Context, s *rrwd.Session, w write) error {
 	return nil
 }
 
-// importArgs saves a write as a file. In place of a receipt it has a vertex with the write's name.
-func (g *graph) importArgs(t *testing.T, w write) []string {
+// draftImport returns a write, and the command that imports it. In place of a receipt it has a
+// basket of one item, which leaves a vertex with the write's name.
+func (g *graph) draftImport(t *testing.T, random *rand.Rand) (w write, args []string) {
+	w = g.draft(random, 50, false)
+	w.baskets = append(w.baskets, rrwd.Basket{ID: w.name(), Items: []string{w.name()}})
+	g.open[w.name()] = w
 	path := filepath.Join(t.TempDir(), "import.csv")
-	args, text := []string{"import", path, "--as", g.kind}, ""
-	if g.kind == "edges" {
-		args, text = append(args, "--add"), "source,target\n"
+	args = []string{"import", path, "--as", g.kind}
+	var rows []string
+	switch g.kind {
+	case "edges":
+		args, rows = append(args, "--add"), []string{"source,target", w.name() + "," + w.name()}
 		for _, edge := range w.pairs() {
-			text += edge.Source + "," + edge.Target + "\n"
+			rows = append(rows, edge.Source+","+edge.Target)
 		}
-	} else {
-		text = "basket,item\n"
+	case "baskets":
+		rows = []string{"basket,item"}
 		for _, basket := range w.baskets {
 			for _, item := range basket.Items {
-				text += basket.ID + "," + item + "\n"
+				rows = append(rows, basket.ID+","+item)
 			}
 		}
-	}
-	require.NoError(t, os.WriteFile(path, []byte(text+w.name+","+w.name+"\n"), 0o600))
-	return args
-}
-
-// audit checks that, in one snapshot, the edges are the sum of just those writes that are committed
-// and have left the queue. It returns their names.
-func (g *graph) audit(ctx context.Context) (applied []string, err error) {
-	found := weights{}
-	err = pgx.BeginTxFunc(ctx, g.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead}, func(tx pgx.Tx) (err error) {
-		rows, _ := tx.Query(ctx, g.qualify("SELECT name FROM rrwd.receipts WHERE xmin NOT IN (SELECT xmin FROM rrwd.delta)"))
-		if applied, err = pgx.CollectRows(rows, pgx.RowTo[string]); err != nil {
-			return err
+	case "messages":
+		rows = []string{"author,text,time"}
+		for _, m := range w.messages() {
+			rows = append(rows, m.Author+","+m.Text+","+m.At.Format(time.RFC3339))
 		}
-		for key, err := range g.WithTx(tx).Vertices(ctx) {
-			if err != nil {
-				return err
-			}
-			if strings.HasPrefix(key, "write") {
-				applied = append(applied, key)
-			}
-		}
-		for edge, err := range g.WithTx(tx).Edges(ctx) {
-			if err != nil {
-				return err
-			}
-			found[[2]string{edge.Source, edge.Target}] += edge.Weight
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
 	}
-	if want := g.expect(applied); !maps.Equal(want, found) {
-		return nil, fmt.Errorf("%w: the edges are not those of the applied writes:\nwant %v\nhave %v", errBroken, want, found)
-	}
-	return applied, nil
-}
-
-// read checks that a reader sees whole updates: the right edges, and the clusters of those edges.
-func (g *graph) read(ctx context.Context) error {
-	if _, err := g.audit(ctx); err != nil {
-		return err
-	}
-	verification, err := g.Verify(ctx)
-	if len(verification.Differences) > 0 {
-		return fmt.Errorf("%w: a reader saw %s", errBroken, verification.Differences)
-	}
-	return err
+	require.NoError(t, os.WriteFile(path, []byte(strings.Join(rows, "\n")+"\n"), 0o600))
+	return w, args
 }

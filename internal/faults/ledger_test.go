@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/rrwd/rrwd"
@@ -13,10 +11,12 @@ import (
 
 // A write is one transaction of a writer, or one imported file.
 type write struct {
-	name    string
-	baskets []rrwd.Basket // a graph of edges is given their pairs
+	number  int
+	baskets []rrwd.Basket // a graph of edges is given their pairs, and one of messages their text
 	sign    float64       // -1 takes the baskets back
 }
+
+func (w write) name() string { return fmt.Sprint("write", w.number) }
 
 // pairs returns what the write adds to each edge.
 func (w write) pairs() (edges []rrwd.Edge) {
@@ -57,29 +57,29 @@ type ledger struct {
 // draft returns a write of n baskets. It takes old ones back once there are enough, so that edges
 // come and go and the graph keeps its size.
 func (l *ledger) draft(random *rand.Rand, n int, mayRemove bool) write {
-	const vertices, reach, enough = 150, 12, 200
+	const vertices, reach, enough = 80, 8, 120
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.count++
-	w := write{name: fmt.Sprint("write ", l.count), sign: 1}
+	w := write{number: l.count, sign: 1}
 	if mayRemove && len(l.stock) >= enough+n {
 		w.sign, w.baskets, l.stock = -1, l.stock[:n], l.stock[n:]
 	}
 	for len(w.baskets) < n {
 		basket, first := rrwd.Basket{ID: fmt.Sprint(l.count, ".", len(w.baskets))}, random.IntN(vertices)
 		for _, offset := range random.Perm(reach)[:2+random.IntN(3)] {
-			basket.Items = append(basket.Items, strconv.Itoa((first+offset)%vertices))
+			basket.Items = append(basket.Items, fmt.Sprint("v", (first+offset)%vertices))
 		}
 		w.baskets = append(w.baskets, basket)
 	}
-	l.open[w.name] = w
+	l.open[w.name()] = w
 	return w
 }
 
 func (l *ledger) acknowledge(w write) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.acknowledged = append(l.acknowledged, w.name)
+	l.acknowledged = append(l.acknowledged, w.name())
 }
 
 // expect returns the graph in which the named writes are applied, each once.
@@ -93,20 +93,18 @@ func (l *ledger) expect(applied []string) weights {
 	return sums
 }
 
-// settle closes the named writes, and returns how many of them were never acknowledged, and the
-// acknowledged ones that are not among them.
-func (l *ledger) settle(applied []string) (unacknowledged int, lost []string) {
+// settle closes the named writes. It returns those that were open, and the names of all that were
+// acknowledged since it was last called.
+func (l *ledger) settle(applied []string) (closed []write, acknowledged []string) {
 	for _, name := range applied {
-		w, isOpen := l.open[name]
-		if l.settled.add(w); w.sign > 0 {
-			l.stock = append(l.stock, w.baskets...)
+		if w, isOpen := l.open[name]; isOpen {
+			if l.settled.add(w); w.sign > 0 {
+				l.stock = append(l.stock, w.baskets...)
+			}
+			closed = append(closed, w)
+			delete(l.open, name)
 		}
-		if isOpen && !slices.Contains(l.acknowledged, name) {
-			unacknowledged++
-		}
-		delete(l.open, name)
 	}
-	lost = slices.DeleteFunc(l.acknowledged, func(name string) bool { return slices.Contains(applied, name) })
-	l.acknowledged = nil
-	return unacknowledged, lost
+	acknowledged, l.acknowledged = l.acknowledged, nil
+	return closed, acknowledged
 }

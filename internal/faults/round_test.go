@@ -40,13 +40,12 @@ func (r *round) play(random *rand.Rand) {
 	ctx, cancel := context.WithTimeout(r.t.Context(), patience)
 	defer cancel()
 	g := r.graph
-	require.NoError(r.t, g.send(ctx, g.draft(random, 1+random.IntN(80), true)))
+	require.NoError(r.t, g.send(ctx, random, 1+random.IntN(80)))
 
 	schema, args, file := g.Schema(), []string{r.command}, write{}
 	switch r.command {
 	case "import":
-		file = g.draft(random, 50, false)
-		args = g.importArgs(r.t, file)
+		file, args = g.draftImport(r.t, random)
 	case "migrate":
 		schema, args = pgtest.Schema(r.t), migrateArgs()
 	}
@@ -70,12 +69,12 @@ func (r *round) play(random *rand.Rand) {
 
 	applied := r.check(ctx)
 	if strings.Contains(said, "was not imported") {
-		assert.NotContains(r.t, applied, file.name, said)
+		assert.NotContains(r.t, applied, file.name(), said)
 	}
 	if r.command == "migrate" {
 		r.checkMigration(schema, succeeded)
 	}
-	r.tally.round(r.fault.name, r.command, !succeeded, r.hurt.Load())
+	r.tally.round([]string{"fault: " + r.fault.name, "victim: " + r.command, "graph: " + g.kind, "all"}, !succeeded, r.hurt.Load())
 }
 
 func (r *round) runVictim(ctx context.Context, schema string, args []string) (succeeded bool, said string) {
@@ -127,13 +126,16 @@ func (r *round) startOthers(ctx context.Context, random *rand.Rand) (stop func()
 					return
 				default:
 					r.hurt.Store(true)
+					if g.twin != nil {
+						return // a COMMIT with no answer must not be overtaken
+					}
 				}
 			}
 		})
 	}
-	for range 2 {
+	for range r.writers() {
 		repeat(20*time.Millisecond, &r.tally.writes, func(random *rand.Rand) error {
-			return g.send(ctx, g.draft(random, 1+random.IntN(4), true))
+			return g.send(ctx, random, 1+random.IntN(4))
 		})
 	}
 	repeat(150*time.Millisecond, &r.tally.updates, func(*rand.Rand) error {
@@ -149,15 +151,29 @@ func (r *round) startOthers(ctx context.Context, random *rand.Rand) (stop func()
 	}
 }
 
+// writers returns their number. Messages do not commute, so they come from one source at a time.
+func (r *round) writers() int {
+	switch {
+	case r.graph.twin == nil:
+		return 2
+	case r.command == "import":
+		return 0
+	}
+	return 1
+}
+
 // check finishes the work as the next run of cron would, and returns the writes that were applied.
 func (r *round) check(ctx context.Context) (applied []string) {
 	g := r.graph
 	r.program.run(r.t, g.Schema(), "update")
 	applied, err := g.audit(ctx)
 	require.NoError(r.t, err)
-	unacknowledged, lost := g.settle(applied)
-	require.Empty(r.t, lost, "acknowledged, and not applied")
-	r.tally.unacknowledged += unacknowledged
+	closed, acknowledged := g.settle(applied)
+	require.Subset(r.t, applied, acknowledged, "acknowledged, and not applied")
+	r.tally.unacknowledged += len(closed) - len(acknowledged)
+	if g.twin != nil {
+		g.requireCrowdsOfTwin(ctx, r.t, closed)
+	}
 	r.program.run(r.t, g.Schema(), "verify")
 	_, err = g.pool.Exec(ctx, g.qualify("DELETE FROM rrwd.receipts WHERE name = ANY ($1)"), applied)
 	require.NoError(r.t, err)

@@ -15,8 +15,8 @@ type tally struct {
 	rounds                 map[string][3]int
 }
 
-func (t *tally) round(fault, command string, victimFailed, othersFailed bool) {
-	for _, name := range []string{"fault: " + fault, "victim: " + command, "all"} {
+func (t *tally) round(groups []string, victimFailed, othersFailed bool) {
+	for _, name := range groups {
 		counts := t.rounds[name]
 		for i, happened := range []bool{true, victimFailed, victimFailed || othersFailed} {
 			if happened {

@@ -4,6 +4,9 @@
 -- whether a COMMIT took effect, even if no answer came.
 CREATE TABLE rrwd.receipts (name text PRIMARY KEY);
 
+-- For a graph that follows a table.
+CREATE TABLE rrwd.lines (basket text, item text, PRIMARY KEY (basket, item));
+
 -- While this table has a row, writers and updates fail at the last moment: in COMMIT.
 CREATE TABLE rrwd.outage ();
 CREATE FUNCTION rrwd.fail_in_outage() RETURNS trigger LANGUAGE plpgsql AS $$
