@@ -193,6 +193,7 @@ func TestPartitionsComeAndGo(t *testing.T) {
 
 func TestKeysOfAnyTypeIgnoreTheSession(t *testing.T) {
 	t.Parallel()
+	pgtest.NeedsSession(t, "it sets formats")
 	config, err := pgx.ParseConfig(pgtest.DSN())
 	require.NoError(t, err)
 	config.RuntimeParams = map[string]string{"TimeZone": "Asia/Tokyo", "DateStyle": "German", "bytea_output": "escape", "search_path": ""}

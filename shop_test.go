@@ -11,10 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/pgtest"
 )
 
 func TestShopGuide(t *testing.T) {
 	t.Parallel()
+	pgtest.NeedsSession(t, "it sets search_path")
 	const guide = "docs/shop.md"
 	blocks := sqlBlocks(t, guide)
 	require.Len(t, blocks, 3)
