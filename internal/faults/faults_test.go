@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -65,6 +66,9 @@ func TestFaults(t *testing.T) {
 	// The faults take turns. So do the commands, at a pace that brings each to each fault.
 	faults := server.faults()
 	for i := range *faultCount {
+		if deadline, ok := t.Deadline(); ok && time.Until(deadline) < patience/4 {
+			t.Fatalf("out of time after %d faults; raise -timeout\n%s", i, h.tally)
+		}
 		turn := i / len(faults)
 		command := commands[(i%len(faults)+turn)%len(commands)]
 		// About one moment in six lies past the end, and so falls just after COMMIT.
