@@ -54,7 +54,7 @@ func (s site) sql(statements string) *pgx.Conn {
 	conn, err := pgx.Connect(s.t.Context(), pgtest.DSN())
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = conn.PgConn().Conn().Close() })
-	_, err = conn.Exec(s.t.Context(), "SET search_path = "+s.client.Schema()+";"+statements)
+	_, err = conn.Exec(s.t.Context(), "SET LOCAL search_path = "+s.client.Schema()+";"+statements)
 	require.NoError(s.t, err)
 	return conn
 }
