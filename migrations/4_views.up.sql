@@ -16,8 +16,9 @@ COMMENT ON VIEW edges IS 'Every edge, as of the last update. An undirected edge 
 
 CREATE VIEW walks AS
 SELECT start.key AS start, walk.number, start.key || ARRAY(
-    SELECT (SELECT key FROM vertex_keys WHERE id = step.id)
-    FROM unnest(walk.steps) WITH ORDINALITY AS step (id, position)
+    SELECT found.key
+    FROM unnest(walk.steps) WITH ORDINALITY AS step (id, position),
+    LATERAL (SELECT key FROM vertex_keys WHERE id = step.id OFFSET 0) AS found
     ORDER BY step.position
 ) AS path
 FROM vertex_keys AS start

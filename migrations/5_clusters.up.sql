@@ -40,6 +40,9 @@ CREATE FUNCTION same_cluster(vertex text, min_level integer DEFAULT NULL)
 RETURNS TABLE (member text, level integer, support integer)
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 20
 SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    -- As a value, it lets Citus ask one shard.
+    own CONSTANT bigint := (SELECT v.id FROM vertex_keys AS v WHERE v.key = same_cluster.vertex COLLATE "default");
 BEGIN
     IF min_level NOT BETWEEN 0 AND 10 THEN
         RAISE invalid_parameter_value USING MESSAGE = format('min_level must be 0 to 10, not %s', min_level);
@@ -48,8 +51,7 @@ BEGIN
         IF min_level < (SELECT (built -> 'min_level')::integer FROM state) THEN
             RETURN QUERY
             SELECT (SELECT k.key FROM vertex_keys AS k WHERE k.id = tie.member) COLLATE "C", tie.level, tie.support
-            FROM vertex_keys AS v, cluster_from_walks(v.id, min_level) AS tie
-            WHERE v.key = same_cluster.vertex COLLATE "default"
+            FROM cluster_from_walks(own, min_level) AS tie
             ORDER BY 2 DESC, 3 DESC, 1;
             RETURN;
         END IF;
@@ -57,7 +59,7 @@ BEGIN
     RETURN QUERY
     SELECT (SELECT k.key FROM vertex_keys AS k WHERE k.id = tie.member) COLLATE "C", tie.level, tie.support
     FROM packed_members AS packed, unpack_members(packed.data, min_level) AS tie
-    WHERE packed.vertex = (SELECT v.id FROM vertex_keys AS v WHERE v.key = same_cluster.vertex COLLATE "default")
+    WHERE packed.vertex = own
     ORDER BY 2 DESC, 3 DESC, 1;
 END
 $$;

@@ -98,20 +98,19 @@ DECLARE
     walks        CONSTANT integer := 16; -- of those that start here, and again of those that visit
     level_points CONSTANT integer := 7;
     self         CONSTANT bytea := int8send(id);
+    visits       CONSTANT bytea := first_visits(id, walks);
     paths        bytea[];
 BEGIN
     IF (n >= 0) IS NOT TRUE THEN
         RAISE invalid_parameter_value USING MESSAGE = format('n must be at least 0, not %s', coalesce(n::text, 'NULL'));
     END IF;
     paths := ARRAY(
-        SELECT int8send(walk.start) || raw_steps(walk.data, walk.number)
-        FROM (
-            SELECT id, generate_series(0, least(uint_at(data, 0, 2), walks) - 1), data FROM packed_walks WHERE vertex = id
-            UNION ALL
-            SELECT visit.start, visit.number, (SELECT data FROM packed_walks WHERE vertex = visit.start)
-            FROM unpack_visits(first_visits(id, walks)) AS visit
-            OFFSET 0 -- or each use of data would read the row again
-        ) AS walk (start, number, data)
+        SELECT self || raw_steps(data, number)
+        FROM (SELECT data, generate_series(0, least(uint_at(data, 0, 2), walks) - 1) AS number FROM packed_walks WHERE vertex = id) AS own
+    ) || ARRAY(
+        SELECT int8send(visit.start) || raw_steps(packed.data, visit.number)
+        FROM unpack_visits(visits) AS visit,
+        LATERAL (SELECT data FROM packed_walks WHERE vertex = visit.start AND part = 0 GROUP BY vertex, part) AS packed
     );
     RETURN QUERY
     SELECT best.member, ceil(best.points / max(best.points) OVER () * 1e9)
@@ -191,19 +190,19 @@ COMMENT ON FUNCTION related(bigint, integer) IS
 CREATE FUNCTION shared_walks(a bigint, b bigint) RETURNS TABLE (number integer, level integer, path bigint[])
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
 DECLARE
-    rarer CONSTANT bigint := (
-        SELECT id FROM unnest(ARRAY[a, b]) AS id
-        ORDER BY (SELECT uint_at(data, 0, 4) FROM packed_visits WHERE vertex = id AND part = 0) NULLS FIRST LIMIT 1
-    );
+    parts_a CONSTANT integer := (SELECT uint_at(data, 0, 4) FROM packed_visits WHERE vertex = a AND part = 0);
+    parts_b CONSTANT integer := (SELECT uint_at(data, 0, 4) FROM packed_visits WHERE vertex = b AND part = 0);
+    rarer   CONSTANT bigint := CASE WHEN coalesce(parts_a, 0) <= coalesce(parts_b, 0) THEN a ELSE b END;
 BEGIN
     RETURN QUERY
     WITH walk AS MATERIALIZED (
-        SELECT w.number, w.start || unpack_steps((SELECT data FROM packed_walks WHERE vertex = w.start AND part = 0), w.number) AS path
+        SELECT w.number, w.start || unpack_steps(packed.data, w.number) AS path
         FROM (
             SELECT visit.start, visit.number FROM packed_visits, unpack_visits(data) AS visit WHERE vertex = rarer
             UNION
             SELECT rarer, generate_series(0, uint_at(data, 0, 2) - 1) FROM packed_walks WHERE vertex = rarer
-        ) AS w
+        ) AS w,
+        LATERAL (SELECT data FROM packed_walks WHERE vertex = w.start AND part = 0 GROUP BY vertex, part) AS packed
     )
     SELECT walk.number, tie.level, walk.path
     FROM walk, walk_ties(walk.path, a, 0) AS tie
@@ -213,9 +212,12 @@ $$;
 
 -- The weight that walks see on one edge. Searching the bytes first spares unpacking a hub's other rows.
 CREATE FUNCTION walked_weight(source bigint, target bigint) RETURNS double precision
-LANGUAGE sql STABLE PARALLEL SAFE
-RETURN (
-    SELECT edge.weight FROM packed_walked AS packed, unpack_edges(packed.data) AS edge
-    WHERE packed.vertex = source AND position(int8send(target) IN packed.data) > 0 AND edge.neighbour = target
-    LIMIT 1
-);
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
+BEGIN
+    RETURN (
+        SELECT edge.weight FROM packed_walked AS packed, unpack_edges(packed.data) AS edge
+        WHERE packed.vertex = source AND position(int8send(target) IN packed.data) > 0 AND edge.neighbour = target
+        LIMIT 1
+    );
+END
+$$;

@@ -8,9 +8,12 @@ SELECT vertex, part, data FROM {schema}.{table} WHERE vertex = ANY ($1);
 SELECT vertex, part, data FROM {schema}.{table} WHERE vertex BETWEEN $1 AND $2;
 
 -- name: rows_at
+-- GROUP BY keeps the subquery whole, as OFFSET 0 would, and Citus can send it to the shards.
 SELECT found.*
 FROM (SELECT unnest($1::bigint[]) AS vertex, unnest($2::integer[]) AS part) AS wanted,
-LATERAL (SELECT vertex, part, data FROM {schema}.{table} WHERE vertex = wanted.vertex AND part = wanted.part OFFSET 0) AS found;
+LATERAL (
+    SELECT vertex, part, data FROM {schema}.{table} WHERE vertex = wanted.vertex AND part = wanted.part GROUP BY vertex, part
+) AS found;
 
 -- name: put_rows
 INSERT INTO {schema}.{table} (vertex, part, data)
