@@ -24,6 +24,9 @@ var (
 	ErrInDoubt = store.ErrInDoubt
 	// ErrWouldDiscard means that a change of settings needs [Options.Discard].
 	ErrWouldDiscard = errors.New("the change would discard stored data")
+	// ErrUnsettled means that a worker of a distributed schema is down, or holds a part of the last
+	// update that could not be recovered. Nothing was changed; try again later.
+	ErrUnsettled = store.ErrUnsettled
 	// ErrCollision means that an import has a key whose 64-bit hash is that of another key.
 	ErrCollision = engine.ErrCollision
 	// ErrDamaged means that a private table holds what rrwd never wrote.

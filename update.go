@@ -95,7 +95,8 @@ type Verification struct {
 }
 
 // Verify recomputes every walk and cluster from the stored graph, and compares them with what is
-// stored. It reads one snapshot, writes nothing and blocks no one.
+// stored. It reads one snapshot, writes nothing and blocks no one; only on a distributed schema
+// does it take turns with updates.
 func (c *Client) Verify(ctx context.Context) (Verification, error) {
 	v := Verification{Differences: []string{}}
 	rows, err := c.store.Audit(ctx, func(tx *store.Tx) error {

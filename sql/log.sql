@@ -15,10 +15,12 @@ WITH pruned AS (
     DELETE FROM {schema}.packed_changes WHERE update_id <= (SELECT id FROM pruned)
 ), activity AS (
     DELETE FROM {schema}.packed_activity WHERE update_id <= (SELECT id FROM pruned)
-), keys AS (
-    DELETE FROM {schema}.vertex_keys WHERE removed_in <= (SELECT id FROM pruned)
 )
-UPDATE {schema}.state SET changes_since = greatest(changes_since, pruned.id) FROM pruned;
+UPDATE {schema}.state SET changes_since = greatest(changes_since, pruned.id) FROM pruned RETURNING pruned.id;
+
+-- name: prune_keys
+-- Apart from prune_log, because Citus runs it on nodes that have no log.
+DELETE FROM {schema}.vertex_keys WHERE removed_in <= $1;
 
 -- name: count_between
 SELECT

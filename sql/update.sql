@@ -25,7 +25,7 @@ SELECT version FROM {schema}.rrwd_version FOR UPDATE NOWAIT;
 
 -- name: state
 SELECT settings, built, vertices, edges, baskets, coalesce((SELECT kind FROM {schema}.feed), ''),
-    update_id + 1, newest_event, clock_timestamp(), schema_name
+    update_id + 1, newest_event, clock_timestamp(), schema_name, to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
 FROM {schema}.state;
 
 -- name: set_settings

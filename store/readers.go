@@ -33,10 +33,16 @@ func (t *Tx) OpenReaders(n int) {
 	// Half of the pool stays with the application.
 	for range min(n, int(t.store.pool.Stat().MaxConns())/2-1) {
 		r.opening.Go(func() {
-			if tx, err := t.store.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin}); err == nil {
-				r.idle <- tx
-				r.open.Add(1)
+			tx, err := t.store.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
+			if err != nil {
+				return
 			}
+			if t.distributed && t.store.tuneShards(ctx, tx) != nil {
+				_ = tx.Rollback(t.ctx)
+				return
+			}
+			r.idle <- tx
+			r.open.Add(1)
 		})
 	}
 }

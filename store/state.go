@@ -51,7 +51,7 @@ func (s *State) Cutoff(age Duration) time.Time {
 func (t *Tx) readState(ctx context.Context) error {
 	var name string
 	err := t.tx.QueryRow(ctx, t.store.queries["state"]).Scan(
-		&t.Settings, &t.Built, &t.Vertices, &t.Edges, &t.Baskets, &t.FedBy, &t.UpdateID, &t.NewestEvent, &t.WallTime, &name)
+		&t.Settings, &t.Built, &t.Vertices, &t.Edges, &t.Baskets, &t.FedBy, &t.UpdateID, &t.NewestEvent, &t.WallTime, &name, &t.hasCitus)
 	if err == nil && name != t.store.schema {
 		return fmt.Errorf("schema %q was created as %q, and works only under that name: rename it back", t.store.schema, name)
 	}
@@ -72,8 +72,18 @@ func (t *Tx) Finish(entry *LogEntry) error {
 	if entry != nil {
 		batch.Queue(t.store.queries["log_update"], t.UpdateID, t.Now(), entry.Rebuild, entry.Changes, entry.Walks)
 	}
-	batch.Queue(t.store.queries["prune_log"], t.Cutoff(t.Settings.KeepChanges))
-	return t.writeBatch(0, &batch)
+	var pruned int64 // the last update that the log lost
+	batch.Queue(t.store.queries["prune_log"], t.Cutoff(t.Settings.KeepChanges)).Query(func(rows pgx.Rows) error {
+		_, err := pgx.ForEachRow(rows, []any{&pruned}, func() error { return nil })
+		return err
+	})
+	return t.write(0, func(ctx context.Context) error {
+		err := t.tx.SendBatch(ctx, &batch).Close()
+		if err == nil && pruned > 0 {
+			_, err = t.tx.Exec(ctx, t.store.queries["prune_keys"], pruned)
+		}
+		return err
+	})
 }
 
 // SaveSettings stores the settings in the [State].

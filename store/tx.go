@@ -21,6 +21,10 @@ type Tx struct {
 	readers readers
 	emptied []Table
 
+	hasCitus     bool // the database has the extension
+	distributed  bool
+	analyzeLater bool
+
 	mu          sync.Mutex
 	tx          pgx.Tx
 	differences map[Table]int64
@@ -29,19 +33,35 @@ type Tx struct {
 // Update calls work with the schema's lock held, and commits if it succeeds. Unless it may wait
 // for the lock, it returns [ErrBusy] while another holds it.
 func (s *Store) Update(ctx context.Context, wait bool, work func(*Tx) error) error {
+	t := &Tx{}
+	err := s.settled(ctx, func() error { return s.locked(ctx, t, wait, work) })
+	if err == nil && t.analyzeLater {
+		_, _ = s.pool.Exec(ctx, s.queries["analyze"]) // the update stands either way, and autovacuum will follow
+	}
+	return err
+}
+
+func (s *Store) locked(ctx context.Context, t *Tx, wait bool, work func(*Tx) error) error {
 	lock := "try_lock"
 	if wait {
 		lock = "lock"
 	}
 	// Each statement must see what the last holder of the lock committed, whatever the default is.
-	return s.transact(ctx, &Tx{}, "BEGIN ISOLATION LEVEL READ COMMITTED;", lock, work)
+	return s.transact(ctx, t, "BEGIN ISOLATION LEVEL READ COMMITTED;", lock, work)
 }
 
 // Audit calls work on a snapshot, without the lock. Nothing is written: it returns, for each
-// table, the number of rows that work would have changed.
+// table, the number of rows that work would have changed. Shards have no common snapshot, so on a
+// distributed schema it does take the lock.
 func (s *Store) Audit(ctx context.Context, work func(*Tx) error) (map[Table]int64, error) {
 	tx := &Tx{audit: true, differences: make(map[Table]int64)}
-	err := s.transact(ctx, tx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;", "version", work)
+	distributed, err := s.isDistributed(ctx)
+	switch {
+	case distributed:
+		err = s.settled(ctx, func() error { return s.locked(ctx, tx, true, work) })
+	case err == nil:
+		err = s.transact(ctx, tx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;", "version", work)
+	}
 	return tx.differences, err
 }
 
@@ -61,6 +81,11 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 		}
 		if err := t.readState(ctx); err != nil {
 			return err
+		}
+		if t.hasCitus {
+			if err := t.enterShards(ctx); err != nil {
+				return err
+			}
 		}
 		defer t.readers.close(ctx)
 		err := t.writes.finish(work(t))
@@ -95,6 +120,10 @@ func (t *Tx) differ(table Table, rows int) error {
 
 // Analyze renews the planner's statistics, so that queries right after a build get good plans.
 func (t *Tx) Analyze(ctx context.Context) error {
+	if t.distributed { // Citus refuses it in a transaction that has touched the keys
+		t.analyzeLater = true
+		return nil
+	}
 	_, err := t.exec(ctx, "analyze")
 	return err
 }

@@ -16,7 +16,8 @@ type schemaName struct {
 }
 
 func (a *app) migrateCommand() *cobra.Command {
-	return &cobra.Command{
+	var distribute bool
+	command := &cobra.Command{
 		Use:   "migrate",
 		Short: "Create the graph's schema, or bring it up to date",
 		Args:  cobra.NoArgs,
@@ -25,10 +26,19 @@ func (a *app) migrateCommand() *cobra.Command {
 				if err := c.CreateDatabaseTables(command.Context()); err != nil {
 					return err
 				}
-				return a.summarize(schemaName{c.Schema()}, fmt.Sprintf("schema %s is up to date", printable(c.Schema())))
+				summary := fmt.Sprintf("schema %s is up to date", printable(c.Schema()))
+				if distribute {
+					if err := c.Distribute(command.Context()); err != nil {
+						return err
+					}
+					summary += " and distributed"
+				}
+				return a.summarize(schemaName{c.Schema()}, summary)
 			})
 		},
 	}
+	command.Flags().BoolVar(&distribute, "distribute", false, "spread the bulk tables over the workers of a Citus cluster")
+	return command
 }
 
 func (a *app) clearCommand() *cobra.Command {
