@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/pgtest"
 )
 
 // The tests of this file are kinds of input that have broken similar tools.
@@ -237,6 +238,7 @@ func TestAllTies(t *testing.T) {
 }
 
 func TestUnchangedRowsAreNotRewritten(t *testing.T) {
+	pgtest.SkipIfDistributed(t, "a ctid names a row only within its shard")
 	t.Parallel()
 	g := newGraph(t)
 	g.apply("a-b:1 b-c:2 x-y:1 y-z:2")
@@ -258,6 +260,7 @@ func TestUnchangedRowsAreNotRewritten(t *testing.T) {
 
 // Not parallel: a transaction of another test would keep dead rows from being removed.
 func TestSizeLevelsOff(t *testing.T) {
+	pgtest.SkipIfDistributed(t, "it measures the coordinator's files")
 	g := newGraph(t)
 	var sizes []int
 	for round := range 1000 {

@@ -158,8 +158,8 @@ func TestFiltersOnTheFeedUseIndexes(t *testing.T) {
 	g := newGraph(t)
 	g.exec(`INSERT INTO rrwd.update_log SELECT i, '2024-01-01'::timestamptz + i * interval '1 minute', false, 1, 1 FROM generate_series(1, 10000) i;
 		INSERT INTO rrwd.vertex_keys (id, added_in, pinned, key) SELECT i, 1, false, i FROM generate_series(1, 20000) i;
-		INSERT INTO rrwd.packed_changes SELECT i % 19997, i / 4, '' FROM generate_series(1, 40000) i;
-		ANALYZE rrwd.update_log, rrwd.vertex_keys, rrwd.packed_changes`)
+		INSERT INTO rrwd.packed_changes SELECT i % 19997, i / 4, '' FROM generate_series(1, 40000) i`)
+	g.exec("ANALYZE rrwd.update_log, rrwd.vertex_keys, rrwd.packed_changes")
 	for _, filter := range []string{"update_id = 9", "update_id > 9995", "vertex = '7'", "at BETWEEN '2024-01-02' AND '2024-01-02 00:05'"} {
 		plan := strings.Join(column[string](g, "EXPLAIN SELECT * FROM rrwd.cluster_changes WHERE "+filter), "\n")
 		assert.NotContains(t, plan, "Seq Scan on packed_changes", filter)

@@ -54,6 +54,9 @@ func TestWritersReadersAndUpdatersAtOnce(t *testing.T) {
 			}
 			return nil
 		})
+		if pgtest.Distributed() { // shards have no common snapshot
+			continue
+		}
 		others.Go(func() (err error) {
 			for ; err == nil && (running.Err() == nil || snapshots.Load() == 0); snapshots.Add(1) {
 				err = pgx.BeginTxFunc(background, sharedPool(), pgx.TxOptions{IsoLevel: pgx.RepeatableRead}, func(tx pgx.Tx) error {
@@ -125,7 +128,9 @@ func TestRunningImportBlocksOnlyUpdaters(t *testing.T) {
 		require.NoError(t, g.CreateDatabaseTables(background))
 		require.NoError(t, g.UpdateEdge(background, "c", "d", 1))
 		require.Equal(t, parseEdges("a-b:1 b-a:1"), g.edges())
-		g.verify()
+		if !pgtest.Distributed() { // where it waits for the import
+			g.verify()
+		}
 		cancel()
 	}, rrwd.ImportOptions{Replace: true})
 	require.ErrorIs(t, err, context.Canceled)

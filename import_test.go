@@ -66,7 +66,7 @@ func TestDirectedIsFixedUnlessTheGraphIsReplaced(t *testing.T) {
 		edges := parseEdges(fmt.Sprintf("a-%v:1 %[1]v-c:2", directed))
 		g.load(edges, rrwd.ImportOptions{Replace: true, Settings: change})
 		g.requireModel(modelOf(settings, edges))
-		assert.Equal(t, directed, value[bool](g, "SELECT EXISTS (SELECT FROM rrwd.packed_incoming)"))
+		assert.Equal(t, directed, value[bool](g, "SELECT count(*) > 0 FROM rrwd.packed_incoming"))
 	}
 }
 

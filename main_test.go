@@ -60,8 +60,16 @@ func newGraph(t tester) graph {
 	schema, drop := pgtest.TempSchema()
 	t.Cleanup(drop)
 	g := graph{t: t}.with(rrwd.Options{Schema: schema})
-	require.NoError(t, g.CreateDatabaseTables(background))
+	g.create()
 	return g
+}
+
+func (g graph) create() {
+	g.t.Helper()
+	require.NoError(g.t, g.CreateDatabaseTables(background))
+	if pgtest.Distributed() {
+		require.NoError(g.t, g.Distribute(background))
+	}
 }
 
 // with returns another client, by default on the same schema.

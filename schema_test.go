@@ -33,7 +33,7 @@ func sqlBlocks(t *testing.T, page string) []string {
 func (g graph) newRole(suffix string) (string, graph) {
 	pgtest.NeedsSession(g.t.(testing.TB), "SET ROLE")
 	role := g.Schema() + suffix
-	g.exec("CREATE ROLE " + role)
+	g.exec("CREATE ROLE " + role + " LOGIN") // Citus connects to its workers as the role
 	g.t.Cleanup(func() { g.exec("DROP OWNED BY " + role + " CASCADE; DROP ROLE " + role) })
 	config := sharedPool().Config()
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
@@ -89,7 +89,7 @@ func TestOwnerOfASchemaNeedsNoOtherRights(t *testing.T) {
 	g := graph{t: t}.with(rrwd.Options{Schema: pgtest.Schema(t)})
 	role, owner := g.newRole("_owner")
 	g.exec("CREATE SCHEMA " + g.Schema() + " AUTHORIZATION " + role)
-	require.NoError(t, owner.CreateDatabaseTables(background))
+	owner.create()
 	owner.apply("a-b:1")
 	owner.requireModel(modelOf(defaults, parseEdges("a-b:1")))
 }
@@ -136,7 +136,7 @@ func TestSchemaNameStaysAName(t *testing.T) {
 	t.Parallel()
 	name := pgtest.Schema(t) + `"; $$ --'É`
 	g := graph{t: t}.with(rrwd.Options{Schema: name})
-	require.NoError(t, g.CreateDatabaseTables(background))
+	g.create()
 	defer g.exec("DROP SCHEMA " + pgx.Identifier{name}.Sanitize() + " CASCADE")
 	g.apply("a-b:1 b-c:2")
 	g.requireModel(modelOf(defaults, parseEdges("a-b:1 b-c:2")))
@@ -184,9 +184,9 @@ func TestAnyModeAndDefaultsOfThePool(t *testing.T) {
 		t.Cleanup(pool.Close)
 		c, err := rrwd.New(pool, rrwd.Options{Schema: pgtest.Schema(t)})
 		require.NoError(t, err)
-		require.NoError(t, c.CreateDatabaseTables(background))
-
-		g := graph{c, t}.configure(defaults)
+		g := graph{c, t}
+		g.create()
+		g.configure(defaults)
 		g.loadBaskets([]rrwd.Basket{{ID: "1", Items: []string{"a", "b"}}}, rrwd.ImportOptions{})
 		require.NoError(t, c.AddBasket(background, rrwd.Basket{ID: "2", Items: []string{"b", "c"}, Weight: 2}))
 		require.NoError(t, c.RemoveBasket(background, "1"))
@@ -197,6 +197,7 @@ func TestAnyModeAndDefaultsOfThePool(t *testing.T) {
 
 // Statistics that call the tables empty must not make an update read them whole.
 func TestStaleStatisticsDoNoHarm(t *testing.T) {
+	pgtest.SkipIfDistributed(t, "it reads plans under settings that only the store passes on to workers")
 	t.Parallel()
 	g := newGraph(t)
 	g.apply("a-b:1")

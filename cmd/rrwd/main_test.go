@@ -58,12 +58,19 @@ func TestScripts(t *testing.T) {
 			env.Setenv("RRWD_SCHEMA", schema)
 			env.Setenv("RRWD_PG_BIN", os.Getenv("RRWD_PG_BIN"))
 			env.Setenv("ROOT", root)
+			if pgtest.Distributed() {
+				migrate := exec.Command(self, "migrate", "--distribute")
+				migrate.Env, migrate.Stderr = env.Vars, os.Stderr
+				return migrate.Run()
+			}
 			return nil
 		},
 		Condition: func(condition string) (bool, error) {
 			switch condition {
 			case "server":
 				return embedded.Installed(context.Background()), nil
+			case "distributed": // the schema exists from the start
+				return pgtest.Distributed(), nil
 			case "data":
 				_, err := os.Stat(filepath.Join(root, "../shared/data"))
 				return err == nil, nil
