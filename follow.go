@@ -101,7 +101,7 @@ func (c *Client) Unfollow(ctx context.Context) (followed bool, err error) {
 func (c *Client) alterTriggers(ctx context.Context, work func(*store.Tx) error) error {
 	const pause, tries = 400 * time.Millisecond, 240
 	for try := int64(1); ; try++ {
-		err := c.store.Update(ctx, c.wait, work)
+		err := c.store.Alter(ctx, c.wait, work)
 		if !errors.Is(err, ErrTableBusy) || try == tries {
 			return err
 		}

@@ -299,6 +299,7 @@ func TestFollowUnderSeparateRoles(t *testing.T) {
 }
 
 func TestFollowedNamesStayNamesBehindAPooler(t *testing.T) {
+	pgtest.SkipIfDistributed(t, "Citus 13.2 passes REVOKE on to its workers with the schema's name unquoted")
 	t.Parallel()
 	name := pgtest.Schema(t) + `"; $$ }} --'\`
 	c, err := rrwd.Open(background, pgtest.Pooler(t), rrwd.Options{Schema: name})

@@ -59,6 +59,9 @@ SET LOCAL citus.propagate_set_commands = local;
 SET LOCAL citus.propagate_set_commands = none;
 SET LOCAL plan_cache_mode = force_custom_plan;
 
+-- name: one_connection_each
+SET LOCAL citus.multi_shard_modify_mode = sequential;
+
 -- name: lock_shards
 -- The row lock is free once the coordinator has committed, but this one only after the workers have.
 SELECT pg_advisory_xact_lock(hashtextextended('rrwd shards ' || $1, 0));

@@ -31,6 +31,19 @@ func (s *Store) Distribute(ctx context.Context, wait bool) error {
 	})
 }
 
+// Alter is [Store.Update] for work that creates or drops functions. Citus allows that only in a
+// transaction that has one connection to each worker.
+func (s *Store) Alter(ctx context.Context, wait bool, work func(*Tx) error) error {
+	return s.Update(ctx, wait, func(t *Tx) error {
+		if t.distributed {
+			if _, err := t.exec(ctx, "one_connection_each"); err != nil {
+				return err
+			}
+		}
+		return work(t)
+	})
+}
+
 // isDistributed reports whether [Store.Distribute] has run.
 func (s *Store) isDistributed(ctx context.Context) (yes bool, err error) {
 	if err = s.pool.QueryRow(ctx, s.queries["has_citus"]).Scan(&yes); yes {

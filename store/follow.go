@@ -163,7 +163,11 @@ func (f *Follower) read(ctx context.Context, scan bool, work func() error) error
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{"follow_leave", "tune"} {
+	restore := []string{"follow_leave", "tune"}
+	if f.tx.distributed {
+		restore = append(restore, "tune_coordinator")
+	}
+	for _, name := range restore {
 		if _, err := f.tx.exec(ctx, name); err != nil {
 			return err
 		}
