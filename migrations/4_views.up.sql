@@ -47,3 +47,26 @@ FROM state, (
     FROM (SELECT queued_at FROM delta UNION ALL SELECT noted_at FROM follow_notes) AS waiting
 ) AS queue;
 COMMENT ON VIEW status IS 'One row: the size of the graph (an undirected edge counts once), the queue and the settings.';
+
+-- A vertex's rows of a view, after one of them unless that is NULL. Citus runs no LIMIT in a lateral subquery.
+-- OFFSET 0 keeps the planner from going through all keys in order, to spare a sort.
+CREATE FUNCTION edges_after(own text, after text, n bigint) RETURNS TABLE (target text, weight double precision)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
+SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+BEGIN
+    RETURN QUERY
+    SELECT e.target, e.weight FROM (SELECT * FROM edges WHERE source = own OFFSET 0) AS e
+    WHERE after IS NULL OR e.target ~>~ after
+    ORDER BY e.target USING ~<~ LIMIT n;
+END
+$$;
+
+CREATE FUNCTION walks_after(own text, after text, n bigint) RETURNS TABLE (number integer, path text[])
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
+SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+BEGIN
+    RETURN QUERY
+    SELECT w.number, w.path FROM walks AS w WHERE w.start = own AND (after IS NULL OR to_char(w.number, 'FM0000') ~>~ after)
+    ORDER BY w.number LIMIT n;
+END
+$$;

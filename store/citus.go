@@ -46,8 +46,8 @@ func (s *Store) Alter(ctx context.Context, wait bool, work func(*Tx) error) erro
 
 // isDistributed reports whether [Store.Distribute] has run.
 func (s *Store) isDistributed(ctx context.Context) (yes bool, err error) {
-	if err = s.pool.QueryRow(ctx, s.queries["has_citus"]).Scan(&yes); yes {
-		err = s.pool.QueryRow(ctx, s.queries["is_distributed"], s.schema).Scan(&yes)
+	if err = s.db.QueryRow(ctx, s.queries["has_citus"]).Scan(&yes); yes {
+		err = s.db.QueryRow(ctx, s.queries["is_distributed"], s.schema).Scan(&yes)
 	}
 	return yes, err
 }

@@ -42,7 +42,15 @@ var (
 
 // Read returns the rows within some bounds.
 func (p Pager[T]) Read(ctx context.Context, s *Store, bounds Bounds) ([]T, error) {
-	rows, _ := s.db.Query(ctx, s.queries[p.query], bounds.After.Vertex, bounds.After.Within, bounds.Last, bounds.Limit)
+	query := s.queries[p.query]
+	if variant, exists := s.queries[p.query+"_of_shards"]; exists {
+		if distributed, err := s.isDistributed(ctx); err != nil {
+			return nil, err
+		} else if distributed {
+			query = variant
+		}
+	}
+	rows, _ := s.db.Query(ctx, query, bounds.After.Vertex, bounds.After.Within, bounds.Last, bounds.Limit)
 	page, err := pgx.CollectRows(rows, p.scan)
 	return page, s.explainCommunities(err)
 }

@@ -38,6 +38,9 @@ func newSite(t *testing.T, config server.Config) site {
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
 	require.NoError(t, client.CreateDatabaseTables(t.Context()))
+	if pgtest.Distributed() {
+		require.NoError(t, client.Distribute(t.Context()))
+	}
 	return site{t: t, client: client}.with(config)
 }
 
