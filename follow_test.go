@@ -236,7 +236,7 @@ func TestUnusableRowsAreCounted(t *testing.T) {
 	}{
 		{"numeric", "1e-400", "(1e400), (-1), ('NaN'), (NULL)", rrwd.FollowedTable{Source: "k", Target: "item", Weight: "x"}},
 		{"real", "0", "('Infinity'), (-1), ('NaN'), (NULL)", rrwd.FollowedTable{Source: "k", Target: "item", Weight: "x"}},
-		{"date", "NULL", "('5000000-01-01'), ('infinity'), ('-infinity'), ('0044-03-15 BC')", rrwd.FollowedTable{Basket: "k", Item: "item", Time: "x"}},
+		{"date", "NULL", "('5000000-01-01'), ('infinity'), ('-infinity'), ('0001-06-01')", rrwd.FollowedTable{Basket: "k", Item: "item", Time: "x"}},
 	} {
 		g := newGraph(t)
 		g.exec("CREATE TABLE rrwd.t (k text DEFAULT 'k', item text DEFAULT gen_random_uuid(), x " + c.column + ", UNIQUE (k, item))")

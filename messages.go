@@ -62,12 +62,27 @@ func (s *Session) RemoveAuthor(ctx context.Context, author string) error {
 }
 
 // ImportMessages is [Client.Import] for messages, which should come oldest first. One without a
-// time gets that of the schema's clock. Replace drops the crowds and their history, and the graph
-// only if the setting hashtags feeds it.
+// time gets the newest before it, or if none has a time, that of the schema's clock. Replace drops
+// the crowds and their history, and the graph only if the setting hashtags feeds it.
 func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message, error], options ImportOptions) (ImportReport, error) {
 	var read int64
-	rows := validated(messages, Message.Validate, func(m Message) store.Message {
-		read++
+	var newest time.Time
+	beganUntimed := false
+	validate := func(m Message) error {
+		if beganUntimed && !m.At.IsZero() { // the first ones would have moved the clock to today
+			return fmt.Errorf("%w: this message has a time, but the first has none", ErrInvalid)
+		}
+		return m.Validate()
+	}
+	rows := validated(messages, validate, func(m Message) store.Message {
+		if read++; read == 1 {
+			beganUntimed = m.At.IsZero()
+		}
+		if m.At.IsZero() {
+			m.At = newest
+		} else if m.At.After(newest) {
+			newest = m.At
+		}
 		return m.stored()
 	})
 	if options.Queue {

@@ -117,3 +117,31 @@ func TestCrowdsNeedOnlyTheDocumentedRights(t *testing.T) {
 		g.exec(block)
 	}
 }
+
+func TestHistoryOfMessagesKeepsItsClock(t *testing.T) {
+	t.Parallel()
+	timed, untimed := rrwd.Message{Author: "a", Text: "flood", At: someday}, rrwd.Message{Author: "b", Text: "flood"}
+	g := newGraph(t)
+	_, err := g.ImportMessages(background, rowsOf([]rrwd.Message{untimed, timed}), rrwd.ImportOptions{})
+	require.ErrorContains(t, err, "row 2: invalid value: this message has a time")
+
+	_, err = g.ImportMessages(background, rowsOf([]rrwd.Message{timed, untimed}), rrwd.ImportOptions{Queue: true})
+	require.NoError(t, err)
+	g.update()
+	g.load(parseEdges("x-y:1"), rrwd.ImportOptions{Replace: true})
+	require.NotNil(t, g.status().NewestEvent)
+	assert.True(t, someday.Equal(*g.status().NewestEvent))
+}
+
+func TestRemovedAuthorNamesNoLaterCrowd(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	g.exec(`SELECT rrwd.add_message(a, '@ana bridge flooded') FROM unnest('{b,c}'::text[]) AS a;
+		SELECT rrwd.add_message('other' || i, 'word' || i) FROM generate_series(1, 20) AS i`)
+	g.update()
+	const naming = "SELECT count(*) FROM rrwd.current_crowds AS c WHERE c::text LIKE '%@ana%'"
+	require.Positive(t, value[int](g, naming))
+	require.NoError(t, g.RemoveAuthor(background, "ana"))
+	g.update()
+	assert.Zero(t, value[int](g, naming))
+}

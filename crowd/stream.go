@@ -193,6 +193,22 @@ func (s *Stream) Remove(key string) {
 	if a := s.authors[key]; a != nil {
 		s.forget(a)
 	}
+	if mention, known := s.vocabulary.ids[Mention(key)]; known {
+		s.strike(mention)
+	}
+}
+
+// strike takes a term out of every profile, or the next snapshot could name a crowd by it.
+func (s *Stream) strike(term termID) {
+	is := func(e entry) bool { return e.term == term }
+	for _, key := range slices.Sorted(maps.Keys(s.authors)) {
+		if a := s.authors[key]; slices.ContainsFunc(a.profile.counts, is) || slices.ContainsFunc(a.vector, is) {
+			a.profile.counts, a.changed = slices.DeleteFunc(a.profile.counts, is), true
+			if a.serial != 0 {
+				s.refresh(a)
+			}
+		}
+	}
 }
 
 func (s *Stream) forget(a *author) {

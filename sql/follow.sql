@@ -20,7 +20,7 @@ SELECT
     {{- with .Weight.Name}}
         AND {{.}} BETWEEN 0 AND 1.7976931348623157e308{{end}}
     {{- with .Time.Name}}
-        AND ({{.}} IS NULL OR {{.}} > timestamptz '0001-01-01 00:00+00' AND {{.}} <= now() + interval '24 hours'){{end}}
+        AND ({{.}} IS NULL OR {{.}} >= timestamptz '0002-01-01 00:00+00' AND {{.}} <= now() + interval '24 hours'){{end}}
     ) IS TRUE AS usable
 FROM {{.Table}}{{with .Where}}
 WHERE (

@@ -18,7 +18,9 @@ type State struct {
 	FedBy       Feed
 	UpdateID    int64      // that this update gets, if it changes anything
 	NewestEvent *time.Time // nil if there has been none
-	WallTime    time.Time  // the server's
+	// MessagesUntil is where the clock stays when the graph is replaced; nil if there are no messages.
+	MessagesUntil *time.Time
+	WallTime      time.Time // the server's
 }
 
 // NeedsBuild reports whether the stored walks and clusters do not follow the settings.

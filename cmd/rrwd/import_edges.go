@@ -40,7 +40,7 @@ func openEdges(i *importer, input io.Reader) (source, error) {
 					return
 				}
 			}
-			if !more && directed && reader.Summary().Direction == graphfile.Mixed {
+			if !more && (directed || !i.sets("directed")) && reader.Summary().Direction == graphfile.Mixed {
 				yield(edge, errors.New("it mixes directed and undirected edges; --set directed=false reads all as undirected"))
 			}
 		}, options)

@@ -53,7 +53,7 @@ func (u *update) gather(ctx context.Context) (*edgeEdits, error) {
 	if err == nil && u.replacing() {
 		b.close()
 		b = u.newBatch()
-		b.feed, b.edges.fromScratch, u.tx.Baskets, u.tx.NewestEvent = "", true, 0, nil
+		b.feed, b.edges.fromScratch, u.tx.Baskets, u.tx.NewestEvent = "", true, 0, u.tx.MessagesUntil
 		u.result.Changes = 0 // they are dropped, not applied
 		err = u.tx.Empty(store.Baskets, store.Holders)
 	}

@@ -58,6 +58,9 @@ func StartCrowds(ctx context.Context, tx *store.Tx, resources Resources, file *M
 	if c.Taken = c.state.Taken; c.state.Newest != nil {
 		tx.Observe(*c.state.Newest)
 	}
+	if c.state.Head.Data != nil || c.state.Waiting || c.Taken > 0 {
+		tx.MessagesUntil = tx.NewestEvent
+	}
 	if c.Taken > 0 && c.makesBaskets() {
 		if err := c.each(ctx, tx.Inbox(ctx, c.state.FirstTaken), c.addBasket); err != nil {
 			return nil, err
