@@ -66,9 +66,9 @@ $$;
 CREATE FUNCTION unpack_visits(data bytea) RETURNS TABLE (start bigint, number integer)
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
 BEGIN
-    FOR at IN 4 .. length(data) - 1 BY 18 LOOP
+    FOR at IN 4 .. length(data) - 1 BY 12 LOOP
         start := int8_at(data, at, 8);
-        number := uint_at(data, at + 8, 2);
+        number := uint_at(data, at + 8, 2) >> 6;
         RETURN NEXT;
     END LOOP;
 END

@@ -83,7 +83,8 @@ WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
 -- Its unusable rows, by basket or pair.
 CREATE TABLE follow_skipped (bucket bigint NOT NULL, row_count bigint NOT NULL);
 CREATE INDEX follow_skipped_bucket ON follow_skipped (bucket);
--- Otherwise a publication of all tables would forbid deleting from these two.
+-- Otherwise a publication of all tables would forbid deleting from these, which have no key.
+ALTER TABLE rejected REPLICA IDENTITY FULL;
 ALTER TABLE follow_notes REPLICA IDENTITY FULL;
 ALTER TABLE follow_skipped REPLICA IDENTITY FULL;
 

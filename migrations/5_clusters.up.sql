@@ -8,31 +8,18 @@ CROSS JOIN LATERAL unpack_members(packed.data, NULL) AS tie
 JOIN vertex_keys AS member ON member.id = tie.member;
 COMMENT ON VIEW clusters IS 'The cluster of every vertex, at the setting min_level.';
 
--- A cluster below the stored level, worked out from the walks that start at or visit the vertex.
-CREATE FUNCTION cluster_from_walks(id bigint, min_level integer)
-RETURNS TABLE (member bigint, level integer, support integer)
+-- The walks that start at or visit a vertex, each with its whole path.
+CREATE FUNCTION walks_through(id bigint) RETURNS TABLE (number integer, path bigint[])
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
-DECLARE
-    starts  bigint[];
-    numbers integer[];
 BEGIN
-    SELECT array_agg(walk.start), array_agg(walk.number) INTO starts, numbers
-    FROM (
-        SELECT visit.start, visit.number
-        FROM packed_visits AS packed, unpack_visits(packed.data) AS visit
-        WHERE packed.vertex = id
-        UNION
-        SELECT id, generate_series(0, uint_at(packed.data, 0, 2) - 1)
-        FROM packed_walks AS packed
-        WHERE packed.vertex = id
-    ) AS walk;
-
     RETURN QUERY
-    SELECT tie.member, max(tie.level), count(*)::integer
-    FROM (SELECT unnest(starts) AS start, unnest(numbers) AS number) AS walk
-    JOIN packed_walks AS packed ON packed.vertex = walk.start
-    CROSS JOIN LATERAL walk_ties(walk.start || unpack_steps(packed.data, walk.number), id, min_level) AS tie
-    GROUP BY tie.member;
+    SELECT walk.number, walk.start || unpack_steps(packed.data, walk.number)
+    FROM (
+        SELECT visit.start, visit.number FROM packed_visits, unpack_visits(data) AS visit WHERE vertex = id
+        UNION
+        SELECT id, generate_series(0, uint_at(data, 0, 2) - 1) FROM packed_walks WHERE vertex = id
+    ) AS walk,
+    LATERAL (SELECT data FROM packed_walks WHERE vertex = walk.start AND part = 0 GROUP BY vertex, part) AS packed;
 END
 $$;
 
@@ -49,9 +36,11 @@ BEGIN
     END IF;
     IF min_level IS NOT NULL THEN
         IF min_level < (SELECT (built -> 'min_level')::integer FROM state) THEN
+            -- Below the stored level, the cluster is worked out from the walks.
             RETURN QUERY
-            SELECT (SELECT k.key FROM vertex_keys AS k WHERE k.id = tie.member) COLLATE "C", tie.level, tie.support
-            FROM cluster_from_walks(own, min_level) AS tie
+            SELECT (SELECT k.key FROM vertex_keys AS k WHERE k.id = tie.member) COLLATE "C", max(tie.level), count(*)::integer
+            FROM walks_through(own) AS walk, walk_ties(walk.path, own, min_level) AS tie
+            GROUP BY tie.member
             ORDER BY 2 DESC, 3 DESC, 1;
             RETURN;
         END IF;

@@ -76,7 +76,7 @@ $$;
 CREATE FUNCTION first_visits(id bigint, wanted integer) RETURNS bytea
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
 DECLARE
-    size   CONSTANT integer := 4 + 18 * wanted;
+    size   CONSTANT integer := 4 + 12 * wanted;
     visits bytea := (SELECT data FROM packed_visits WHERE vertex = id AND part = 0);
 BEGIN
     FOR following IN 1 .. coalesce(uint_at(visits, 0, 4), 0) - 1 LOOP
@@ -195,17 +195,8 @@ DECLARE
     rarer   CONSTANT bigint := CASE WHEN coalesce(parts_a, 0) <= coalesce(parts_b, 0) THEN a ELSE b END;
 BEGIN
     RETURN QUERY
-    WITH walk AS MATERIALIZED (
-        SELECT w.number, w.start || unpack_steps(packed.data, w.number) AS path
-        FROM (
-            SELECT visit.start, visit.number FROM packed_visits, unpack_visits(data) AS visit WHERE vertex = rarer
-            UNION
-            SELECT rarer, generate_series(0, uint_at(data, 0, 2) - 1) FROM packed_walks WHERE vertex = rarer
-        ) AS w,
-        LATERAL (SELECT data FROM packed_walks WHERE vertex = w.start AND part = 0 GROUP BY vertex, part) AS packed
-    )
     SELECT walk.number, tie.level, walk.path
-    FROM walk, walk_ties(walk.path, a, 0) AS tie
+    FROM walks_through(rarer) AS walk, walk_ties(walk.path, a, 0) AS tie
     WHERE walk.path @> ARRAY[a, b] AND tie.member = b;
 END
 $$;

@@ -11,8 +11,23 @@ import (
 // A Visit is a walk's arrival at a vertex.
 type Visit struct {
 	Walk
-	From ID
+	Origin Origin
 }
+
+// An Origin stands for the neighbour that a walk came from: it is the first [OriginBits] of that
+// one's place on the ring. Visits are the largest thing stored, and an id would make them half as
+// large again.
+type Origin uint32
+
+// OriginBits is enough that few neighbours share an origin, even among a million.
+const OriginBits = 22
+
+// Origin returns the origin of a step from one vertex to another.
+func (s Seed) Origin(from, to ID) Origin { return originAt(s.ringOrder(to).of(from)) }
+
+func originAt(place uint64) Origin { return Origin(place >> (64 - OriginBits)) }
+
+func (o Origin) firstPlace() uint64 { return uint64(o) << (64 - OriginBits) }
 
 // A Repair finds the visits to one vertex whose next step a batch of changes alters.
 //
@@ -24,7 +39,7 @@ type Repair struct {
 	crossed       []span // sorted and disjoint
 	incoming      Ring   // before the changes
 	reweighted    map[ID]float64
-	suspects      []uint64 // a bit for each hash of the neighbours whose walks may fork here
+	suspects      []uint64 // a bit for each share of the origins, set if walks from there may fork here
 }
 
 // A span is the weights w with low <= w < high.
@@ -64,7 +79,8 @@ func (r *Repair) findSuspects() {
 		if r.suspects == nil {
 			r.suspects = make([]uint64, 1+len(r.incoming.Edges)/8)
 		}
-		r.suspects[radix.Share(from, len(r.suspects))] |= 1 << (from % 64)
+		bit := r.suspectBit(originAt(r.incoming.Place(from)))
+		r.suspects[bit/64] |= 1 << (bit % 64)
 	}
 	for from, weight := range r.reweighted {
 		if weight > 0 && r.eligibleMayDiffer(r.incoming.Weight(from), weight) {
@@ -86,32 +102,47 @@ func (r *Repair) findSuspects() {
 	}
 }
 
-func (r *Repair) isSuspect(from ID) bool {
-	return r.suspects != nil && r.suspects[radix.Share(from, len(r.suspects))]&(1<<(from%64)) != 0
+func (r *Repair) suspectBit(origin Origin) uint {
+	return uint(radix.Share(origin.firstPlace(), 64*len(r.suspects)))
 }
 
-// Fork returns the step that a visit now takes, if it is not the one that it took before. A walk's
-// start is a visit from the vertex itself.
-func (r *Repair) Fork(visit Visit) (next Neighbour, forks bool) {
-	var was, is float64
-	if visit.From != r.after.Vertex {
-		if !r.isSuspect(visit.From) {
-			return Neighbour{}, false
+// Forks yields the step that a visit now takes, if it is not the one that it took before. It does
+// so for each neighbour that has the visit's origin: [Splice] ignores a fork that is not on the path.
+// Call it only if [Repair.AffectsVisits].
+func (r *Repair) Forks(visit Visit, yield func(from ID, next Neighbour)) {
+	if bit := r.suspectBit(visit.Origin); r.suspects[bit/64]&(1<<(bit%64)) == 0 {
+		return
+	}
+	edges := r.incoming.Edges
+	for _, edge := range edges[r.incoming.order.search(edges, visit.Origin.firstPlace(), 1):] {
+		if originAt(r.incoming.Place(edge.ID)) != visit.Origin {
+			return
 		}
-		was = r.incoming.Weight(visit.From)
-		var reweighted bool
-		if is, reweighted = r.reweighted[visit.From]; !reweighted {
-			is = was
+		weight, reweighted := r.reweighted[edge.ID]
+		if !reweighted {
+			weight = edge.Weight
 		}
-		if is == 0 {
-			return Neighbour{}, false // the edge is gone, so the walk forks before it gets here
+		if weight == 0 {
+			continue // the edge is gone, so the walk forks before it gets here
+		}
+		if next, forks := r.fork(visit.Walk, edge.Weight, weight); forks {
+			yield(edge.ID, next)
 		}
 	}
+}
+
+// ForkAtStart returns the first step of a walk from this vertex, if it is not the one that it took before.
+func (r *Repair) ForkAtStart(number uint16) (next Neighbour, forks bool) {
+	return r.fork(Walk{r.after.Vertex, number}, 0, 0)
+}
+
+// fork compares the steps of a walk that used to arrive on one weight, and now does on another.
+func (r *Repair) fork(walk Walk, was, is float64) (next Neighbour, forks bool) {
 	if !r.eligibleMayDiffer(was, is) {
 		return Neighbour{}, false
 	}
-	old, _, _ := r.before.Step(visit.Walk, was)
-	next, _, _ = r.after.Step(visit.Walk, is)
+	old, _, _ := r.before.Step(walk, was)
+	next, _, _ = r.after.Step(walk, is)
 	return next, next.ID != old.ID || (next.Weight == 0) != (old.Weight == 0)
 }
 

@@ -12,6 +12,10 @@ SET LOCAL plan_cache_mode = force_generic_plan;
 SET LOCAL idle_in_transaction_session_timeout = 0;
 SET LOCAL statement_timeout = 0;
 SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('server_version_num')::integer >= 170000;
+-- These free the lock in two minutes, not hours, if the client's machine is lost.
+SET LOCAL tcp_keepalives_idle = 60;
+SET LOCAL tcp_keepalives_interval = 10;
+SET LOCAL tcp_keepalives_count = 6;
 -- This stops a query whose client was killed. Servers on some systems refuse the setting.
 SELECT set_config('client_connection_check_interval', '1s', true) WHERE version() LIKE '%linux%';
 

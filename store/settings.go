@@ -81,7 +81,7 @@ func (s *Settings) fields() []settingField {
 // Validate reports a setting that is out of its range.
 func (s *Settings) Validate() error {
 	const (
-		maxWalks  = 1000 // keeps the steps of one vertex's walks countable in two bytes
+		maxWalks  = 1000 // keeps a walk's number within ten bits, and the steps of a vertex's walks within two bytes
 		maxBasket = 5000 // which is 12 million pairs
 	)
 	return cmp.Or(

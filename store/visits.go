@@ -12,17 +12,18 @@ import (
 
 // A VisitEdit adds a visit to a vertex, or removes it.
 type VisitEdit struct {
-	Start, From rrw.ID
-	Number      uint16
-	Remove      bool
+	Start  rrw.ID
+	Origin rrw.Origin
+	Number uint16
+	Remove bool
 }
 
 func (e *VisitEdit) visit() rrw.Visit {
-	return rrw.Visit{Walk: rrw.Walk{Start: e.Start, Number: e.Number}, From: e.From}
+	return rrw.Visit{Walk: rrw.Walk{Start: e.Start, Number: e.Number}, Origin: e.Origin}
 }
 
-// A visit is stored as start (8) | number (2) | the vertex it came from (8).
-const visitBytes = 18
+// A visit is stored as start (8) | number and origin (4).
+const visitBytes = 12
 
 // visitPlace spreads the walks of one start over a list, so that its first entries are a fair
 // sample of the walks.
@@ -53,16 +54,16 @@ func (t *Tx) EachVisit(ctx context.Context, vertices []rrw.ID, use func(vertex r
 func packVisits(data []byte, visits []rrw.Visit) []byte {
 	for _, visit := range visits {
 		data = binary.BigEndian.AppendUint64(data, visit.Start)
-		data = binary.BigEndian.AppendUint16(data, visit.Number)
-		data = binary.BigEndian.AppendUint64(data, visit.From)
+		data = binary.BigEndian.AppendUint32(data, uint32(visit.Number)<<rrw.OriginBits|uint32(visit.Origin))
 	}
 	return data
 }
 
 func unpackVisits(visits []rrw.Visit, data []byte) ([]rrw.Visit, bool) {
 	for ; len(data) >= visitBytes; data = data[visitBytes:] {
-		walk := rrw.Walk{Start: binary.BigEndian.Uint64(data), Number: binary.BigEndian.Uint16(data[8:])}
-		visits = append(visits, rrw.Visit{Walk: walk, From: binary.BigEndian.Uint64(data[10:])})
+		packed := binary.BigEndian.Uint32(data[idBytes:])
+		walk := rrw.Walk{Start: binary.BigEndian.Uint64(data), Number: uint16(packed >> rrw.OriginBits)}
+		visits = append(visits, rrw.Visit{Walk: walk, Origin: rrw.Origin(packed % (1 << rrw.OriginBits))})
 	}
 	return visits, len(data) == 0
 }
@@ -90,7 +91,7 @@ func applyVisitEdits(edited, visits []rrw.Visit, edits []radix.Record[VisitEdit]
 		}
 		if len(edited)-here > 1 {
 			slices.SortFunc(edited[here:], func(a, b rrw.Visit) int {
-				return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.From, b.From))
+				return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.Origin, b.Origin))
 			})
 		}
 	}

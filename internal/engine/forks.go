@@ -60,7 +60,9 @@ func (f *forker) edited(out, in edit) {
 	vertex := out.after.Vertex
 	repair := rrw.NewRepair(out.before, out.after, out.changes, in.before.Ring, in.changes)
 	for number := range uint16(f.tx.Settings.Walks) {
-		f.legs.fork(repair, vertex, rrw.Visit{Walk: rrw.Walk{Start: vertex, Number: number}, From: vertex})
+		if next, forks := repair.ForkAtStart(number); forks {
+			f.legs.fork(rrw.Walk{Start: vertex, Number: number}, vertex, vertex, next)
+		}
 	}
 	if repair.AffectsVisits() {
 		f.repairs[vertex] = repair
@@ -72,7 +74,7 @@ func (f *forker) finish(ctx context.Context) error {
 	return f.tx.EachVisit(ctx, slices.Collect(maps.Keys(f.repairs)), func(vertex rrw.ID, visits []rrw.Visit) {
 		repair := f.repairs[vertex]
 		for _, visit := range visits {
-			f.legs.fork(repair, vertex, visit)
+			repair.Forks(visit, func(from rrw.ID, next rrw.Neighbour) { f.legs.fork(visit.Walk, from, vertex, next) })
 		}
 	})
 }

@@ -43,6 +43,7 @@ func (u *update) splice(ctx context.Context, footprints *spill.Shuffle[footprint
 func (u *update) spliceRange(sheet *store.WalkSheet, footprints []radix.Record[footprint], e effects) error {
 	walks := u.tx.Settings.Walks
 	s := splicer{
+		seed:     u.seed,
 		minLevel: u.tx.Settings.MinLevel,
 		visits:   e.visits.Writer(),
 		ties:     newTieCombiner(e.ties.Writer(), len(footprints)),
@@ -71,6 +72,7 @@ func (u *update) spliceRange(sheet *store.WalkSheet, footprints []radix.Record[f
 
 // A splicer works out the new paths from one start after another, and their effects.
 type splicer struct {
+	seed     rrw.Seed
 	minLevel int
 	visits   *spill.Writer[store.VisitEdit]
 	ties     *tieCombiner
@@ -132,7 +134,7 @@ func (s *splicer) follow(start rrw.ID, footprints []radix.Record[footprint]) {
 func (s *splicer) editVisits(number uint16, path, other rrw.Path, remove bool) {
 	for i := 1; i < len(path); i++ {
 		if !other.Uses(path[i-1], path[i]) {
-			s.visits.Add(path[i], store.VisitEdit{Start: path[0], From: path[i-1], Number: number, Remove: remove})
+			s.visits.Add(path[i], store.VisitEdit{Start: path[0], Origin: s.seed.Origin(path[i-1], path[i]), Number: number, Remove: remove})
 		}
 	}
 }

@@ -87,19 +87,15 @@ func (w legWriter) step(start rrw.ID, l leg, next rrw.Neighbour) {
 	}
 }
 
-// fork begins a leg if a visit now goes on another way, or ends.
-func (w legWriter) fork(repair *rrw.Repair, at rrw.ID, visit rrw.Visit) {
-	next, forks := repair.Fork(visit)
-	if !forks {
-		return
-	}
-	l := leg{number: visit.Number}
-	for visit.From != at && l.fork == 0 {
+// fork begins a leg where a walk now goes on another way, or ends. At its start, from is at.
+func (w legWriter) fork(walk rrw.Walk, from, at rrw.ID, next rrw.Neighbour) {
+	l := leg{number: walk.Number}
+	for from != at && l.fork == 0 {
 		l.fork = w.frontier.forks.Add(1)
 	}
-	w.mark(visit.Start, l, forkFrom, visit.From)
-	w.mark(visit.Start, l, forkAt, at)
-	w.step(visit.Start, l, next)
+	w.mark(walk.Start, l, forkFrom, from)
+	w.mark(walk.Start, l, forkAt, at)
+	w.step(walk.Start, l, next)
 }
 
 // walk moves every walker a step in each round, until all have ended. A walker does not know how
