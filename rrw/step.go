@@ -29,51 +29,73 @@ func (n *Neighbourhood) Step(walk Walk, arrival float64) (next Neighbour, missin
 		from = n.order.search(arcs[home], point, len(arcs))
 	}
 
-	var w window
-	w.fill(arcs[home][from:], arrival)
-	for i := 1; i < len(arcs) && w.len < Window; i++ {
+	w := window{preference: preference, room: Window, lowest: math.MaxUint64}
+	if arrival > n.Tiers[tier].Above {
+		w.sift = arrival
+	}
+	w.add(arcs[home][from:])
+	for i := 1; i < len(arcs) && w.room > 0; i++ {
 		arc := (home + i) % len(arcs)
 		if arcs[arc] == nil {
 			return Neighbour{}, Arc{tier, arc}, false
 		}
-		w.fill(arcs[arc], arrival)
+		w.add(arcs[arc])
 	}
-	w.fill(arcs[home][:from], arrival)
-	return w.choose(preference), Arc{}, true
+	w.add(arcs[home][:from])
+	return w.best, Arc{}, true
 }
 
+// Narrow drops from the top tier, in place, the edges that are not heavier than arrival. It spares
+// each of the steps that follow from sifting them out, and none of those may arrive on less.
+func (n *Neighbourhood) Narrow(arrival float64) {
+	if top := &n.Tiers[len(n.Tiers)-1]; arrival > top.Above {
+		top.Above, top.Arcs[0] = arrival, sift(top.Arcs[0], top.Arcs[0], arrival)
+	}
+}
+
+// A window is the eligible edges that a step has seen so far.
 type window struct {
-	eligible [Window]Neighbour
-	len      uint
+	preference order
+	sift       float64 // edges must be heavier than this; 0 if all are
+	room       int
+	best       Neighbour
+	lowest     uint64 // its rank
 }
 
-// fill takes eligible edges until the window is full. It writes every edge and counts only the
-// eligible ones, since a branch on eligibility would be mispredicted all the time.
-func (w *window) fill(edges []Neighbour, arrival float64) {
-	filled := w.len
-	for _, edge := range edges {
-		if filled >= Window {
-			break
-		}
-		w.eligible[filled] = edge
-		var eligible uint
-		if edge.Weight > arrival {
-			eligible = 1
-		}
-		filled += eligible
+func (w *window) add(edges []Neighbour) {
+	if w.room == 0 || len(edges) == 0 {
+		return
 	}
-	w.len = filled
-}
-
-// choose carries the values of the best edge along, and not its index, which compiles without a branch.
-func (w *window) choose(preference order) Neighbour {
-	var id, weight uint64
-	lowest := uint64(math.MaxUint64)
-	for _, edge := range w.eligible[:w.len] {
+	if w.sift > 0 {
+		edges = sift(make([]Neighbour, Window)[:w.room], edges, w.sift)
+	}
+	edges = edges[:min(len(edges), w.room)]
+	w.room -= len(edges)
+	// Carrying the best edge's values along, and not its index, compiles without a branch.
+	preference, lowest, id, weight := w.preference, w.lowest, w.best.ID, math.Float64bits(w.best.Weight)
+	for _, edge := range edges {
 		rank, bits := preference.of(edge.ID), math.Float64bits(edge.Weight)
 		if rank <= lowest {
 			lowest, id, weight = rank, edge.ID, bits
 		}
 	}
-	return Neighbour{id, math.Float64frombits(weight)}
+	w.lowest, w.best = lowest, Neighbour{id, math.Float64frombits(weight)}
+}
+
+// sift fills into with the edges above a weight, as many as fit. It writes every edge and counts only
+// those, since a branch on the weight would be mispredicted all the time.
+func sift(into, edges []Neighbour, weight float64) []Neighbour {
+	var filled uint
+	for _, edge := range edges {
+		if filled >= uint(len(into)) {
+			break
+		}
+		into[filled] = edge
+		var heavier uint
+		if edge.Weight > weight {
+			heavier = 1
+		}
+		filled += heavier
+	}
+	return into[:filled]
 }

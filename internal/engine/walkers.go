@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
+	"iter"
+	"math"
 	"sync/atomic"
 
 	"github.com/rrwd/rrwd/internal/radix"
@@ -144,7 +146,7 @@ const arcBytes = 6 << 10
 
 func (u *update) advanceOnCopy(legs legWriter, edges *store.EdgeCopy, walkers []radix.Record[walker]) error {
 	reader := edges.Reader(u.seed)
-	for vertex, group := range radix.Groups(walkers) {
+	for vertex, group := range byArrival(walkers) {
 		n, err := reader.Top(vertex)
 		if err != nil {
 			return err
@@ -165,7 +167,7 @@ func (u *update) advanceOnStored(ctx context.Context, legs legWriter, walkers []
 		return err
 	}
 	var waiting []crowd
-	for vertex, group := range radix.Groups(walkers) {
+	for vertex, group := range byArrival(walkers) {
 		n, err := arcs.Top(vertex)
 		if err != nil {
 			return err
@@ -185,13 +187,27 @@ func (u *update) advanceOnStored(ctx context.Context, legs legWriter, walkers []
 	return err
 }
 
-// stepAll steps the walkers at one vertex, and returns those for which load could not supply an arc.
+// byArrival yields the walkers at each vertex, from the lightest arrival to the heaviest.
+func byArrival(walkers []radix.Record[walker]) iter.Seq2[rrw.ID, []radix.Record[walker]] {
+	return func(yield func(rrw.ID, []radix.Record[walker]) bool) {
+		var sorter radix.Sorter[walker]
+		for vertex, group := range radix.Groups(walkers) {
+			sorter.SortBy(group, func(w *walker) uint64 { return math.Float64bits(w.arrival) })
+			if !yield(vertex, group) {
+				return
+			}
+		}
+	}
+}
+
+// stepAll steps the walkers at one vertex, in order of arrival. It returns those for which load could not supply an arc.
 func (w legWriter) stepAll(n *rrw.Neighbourhood, walkers []radix.Record[walker], load func(*rrw.Neighbourhood, rrw.Arc) bool,
 ) []radix.Record[walker] {
 	waiting := walkers[:0]
 	for i := range walkers {
 		one := &walkers[i].Value
 		walk := rrw.Walk{Start: one.start, Number: one.number}
+		n.Narrow(one.arrival)
 		next, missing, ok := n.Step(walk, one.arrival)
 		for !ok && load(n, missing) {
 			next, missing, ok = n.Step(walk, one.arrival)
