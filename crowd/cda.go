@@ -6,6 +6,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/rrwd/rrwd/internal/unionfind"
 )
 
 // signatures is the method [CDA], the paper's Algorithm 2.
@@ -124,11 +126,11 @@ func (g *signatures) remove(a *author) {
 	}
 }
 
-func (g *signatures) join(active []*author, groups sets) {
+func (g *signatures) join(active []*author, groups unionfind.Sets) {
 	first := map[int64]int32{}
 	for _, a := range active {
 		if place, found := first[a.label]; found {
-			groups.join(place, a.place)
+			groups.Join(place, a.place)
 		} else {
 			first[a.label] = a.place
 		}

@@ -50,9 +50,9 @@ type Config struct {
 	Seed                       int64
 
 	// Threads is the number of cores that [Exact] uses.
-	Threads int `json:"-"`
+	Threads int
 	// NewIndex, if set, gives [CDA] another index than the prefix tree.
-	NewIndex func() SignatureIndex `json:"-"`
+	NewIndex func() SignatureIndex
 }
 
 func (c Config) minSimilarity() float32 {

@@ -1,6 +1,10 @@
 package crowd
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/rrwd/rrwd/internal/unionfind"
+)
 
 // allPairs is the method [Exact]: crowds are the components of the graph of all pairs that are
 // similar enough. Its time grows with the square of the active authors.
@@ -10,11 +14,11 @@ func (allPairs) add(*author)     {}
 func (allPairs) restore(*author) {}
 func (allPairs) remove(*author)  {}
 
-func (p allPairs) join(active []*author, groups sets) {
+func (p allPairs) join(active []*author, groups unionfind.Sets) {
 	const authorsPerThread = 100 // fewer are done before a thread has started
 	config := p.stream.config
 	epsilon := config.minSimilarity()
-	found := make([]sets, max(min(config.Threads, len(active)/authorsPerThread), 1))
+	found := make([]unionfind.Sets, max(min(config.Threads, len(active)/authorsPerThread), 1))
 	var threads sync.WaitGroup
 	for thread := range found {
 		threads.Go(func() {
@@ -24,12 +28,12 @@ func (p allPairs) join(active []*author, groups sets) {
 			} else {
 				byTerm = make([]float32, len(p.stream.vocabulary.terms))
 			}
-			found[thread] = newSets(len(active))
+			found[thread] = unionfind.New(len(active))
 			for i := thread; i < len(active); i += len(found) {
 				undo := spread(active[i].vector, byTerm)
 				for _, other := range active[:i] {
 					if dot(other.vector, byTerm) >= epsilon {
-						found[thread].join(int32(i), other.place)
+						found[thread].Join(int32(i), other.place)
 					}
 				}
 				undo()
@@ -39,7 +43,7 @@ func (p allPairs) join(active []*author, groups sets) {
 	threads.Wait()
 	for _, part := range found {
 		for i, parent := range part {
-			groups.join(int32(i), parent)
+			groups.Join(int32(i), parent)
 		}
 	}
 }

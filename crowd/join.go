@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/rrwd/rrwd/internal/unionfind"
 )
 
 const (
@@ -34,15 +36,15 @@ func (f favourites) offer(p pair) {
 
 // join follows one pair for each place. Following all that are strong enough, as Property 2 does,
 // chains unrelated conversations together.
-func (f favourites) join(groups sets) {
+func (f favourites) join(groups unionfind.Sets) {
 	for _, p := range f {
 		if p.strength > 0 {
-			groups.join(p.a, p.b)
+			groups.Join(p.a, p.b)
 		}
 	}
 }
 
-func (n *neighbours) join(active []*author, groups sets) {
+func (n *neighbours) join(active []*author, groups unionfind.Sets) {
 	pairs, totals := n.pairs[:0], make([]float32, len(active))
 	for _, a := range active {
 		for _, l := range a.links {
@@ -74,7 +76,7 @@ func (n *neighbours) join(active []*author, groups sets) {
 
 // joinFragments joins each group to the most similar one that a bridge leads to, until no two are
 // similar enough. Without it, a big event would be many crowds of three or four.
-func (s *Stream) joinFragments(active []*author, groups sets, bridges []pair) {
+func (s *Stream) joinFragments(active []*author, groups unionfind.Sets, bridges []pair) {
 	const maxRounds = 16
 	best := make(favourites, len(active))
 	for range maxRounds {
@@ -102,10 +104,10 @@ func (s *Stream) joinFragments(active []*author, groups sets, bridges []pair) {
 
 // between turns pairs of authors into the distinct pairs of their groups' roots, in order. The
 // lower root comes first, and is most often that of the larger group.
-func between(groups sets, pairs []pair) []pair {
+func between(groups unionfind.Sets, pairs []pair) []pair {
 	distinct := pairs[:0]
 	for _, p := range pairs {
-		if a, b := groups.root(p.a), groups.root(p.b); a != b {
+		if a, b := groups.Root(p.a), groups.Root(p.b); a != b {
 			distinct = append(distinct, pair{a: min(a, b), b: max(a, b)})
 		}
 	}
@@ -114,13 +116,13 @@ func between(groups sets, pairs []pair) []pair {
 }
 
 // centroids returns, by root, the mean direction of each group that has a bridge.
-func (s *Stream) centroids(active []*author, groups sets, bridges []pair) [][]entry {
+func (s *Stream) centroids(active []*author, groups unionfind.Sets, bridges []pair) [][]entry {
 	if len(bridges) == 0 {
 		return nil
 	}
 	members := make([]int, len(active))
 	for _, a := range active {
-		members[groups.root(a.place)]++
+		members[groups.Root(a.place)]++
 	}
 	centroids := make([][]entry, len(active))
 	s.weights = grown(s.weights[:cap(s.weights)], len(active)*centroidTerms)
@@ -133,7 +135,7 @@ func (s *Stream) centroids(active []*author, groups sets, bridges []pair) [][]en
 		}
 	}
 	for _, a := range active {
-		if root := groups.root(a.place); centroids[root] != nil {
+		if root := groups.Root(a.place); centroids[root] != nil {
 			centroids[root] = append(centroids[root], a.vector[:min(len(a.vector), centroidTerms)]...)
 		}
 	}

@@ -33,6 +33,7 @@ type Head struct {
 type counters struct {
 	LastSerial     int64
 	Uses, KeyFloor fading
+	Thinned        map[int64]bool `json:",omitempty"`
 }
 
 // Shape is the same for two configurations if vectors that were made under one serve the other.
@@ -45,7 +46,7 @@ func (c Config) Shape() string {
 func (s *Stream) Save() (head Head, authors, terms Changes, err error) {
 	v := &s.vocabulary
 	head = Head{Clock: s.Now(), LastCrowd: s.lastCrowd, Shape: s.config.Shape(), Idle: s.idle()}
-	head.Data, err = json.Marshal(counters{s.lastSerial, v.uses, v.keyFloor})
+	head.Data, err = json.Marshal(counters{s.lastSerial, v.uses, v.keyFloor, s.thinned})
 
 	authors.Delete, terms.Delete = slices.Clone(s.forgotten), slices.Clone(v.dropped)
 	for _, a := range s.active {
@@ -82,7 +83,7 @@ func Restore(config Config, head Head, authors, terms iter.Seq2[Record, error], 
 	if s.lastCrowd = head.LastCrowd; head.Data == nil {
 		return s, nil
 	}
-	var c counters
+	c := counters{Thinned: s.thinned} // which is filled in place
 	if err := json.Unmarshal(head.Data, &c); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rrwd/rrwd/internal/lineage"
+	"github.com/rrwd/rrwd/internal/unionfind"
 )
 
 // A Snapshot is the crowds at one time.
@@ -37,6 +38,7 @@ type named struct {
 
 func (s *Stream) snapshot() Snapshot {
 	snapshot, last := s.present()
+	snapshot.Events = append(snapshot.Events, s.endEmptied()...)
 	s.lastCrowd, s.crowdOf = last, make(map[string]int64, len(s.crowdOf))
 	for _, c := range snapshot.Crowds {
 		for _, m := range c.Members {
@@ -93,11 +95,11 @@ func (s *Stream) present() (_ Snapshot, lastCrowd int64) {
 
 // groups returns the sets of two or more that the method makes of the active authors.
 func (s *Stream) groups() (groups [][]*author) {
-	joined := newSets(len(s.active))
+	joined := unionfind.New(len(s.active))
 	s.grouper.join(s.active, joined)
 	groupOf := make([]int32, len(s.active)) // of each root, from 1
 	for _, a := range s.active {
-		root := joined.root(a.place)
+		root := joined.Root(a.place)
 		if root == a.place {
 			continue
 		}

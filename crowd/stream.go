@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rrwd/rrwd/internal/unionfind"
 )
 
 // A Message is something that an author said.
@@ -57,7 +59,7 @@ type grouper interface {
 	// remove takes back add or restore.
 	remove(*author)
 	// join puts the active authors who belong together into the same set.
-	join(active []*author, groups sets)
+	join(active []*author, groups unionfind.Sets)
 }
 
 // A Stream follows the authors of messages. It is not safe for concurrent use.
@@ -70,10 +72,12 @@ type Stream struct {
 	lastSerial int64
 	lastCrowd  int64
 	authors    map[string]*author
-	active     []*author        // the same; by serial once settled
-	crowdOf    map[string]int64 // at the last snapshot
-	forgotten  []string         // stored authors who are gone
-	named      map[int64]named  // the crowds of the last snapshot
+	active     []*author            // the same; by serial once settled
+	crowdOf    map[string]int64     // at the last snapshot
+	forgotten  []string             // stored authors who are gone
+	named      map[int64]named      // the crowds of the last snapshot
+	thinned    map[int64]bool       // those of them from which an author was removed
+	mentioners map[termID][]*author // who may hold each mention; from a removal until the next snapshot
 
 	scratch         []float32
 	counts, weights []entry
@@ -86,6 +90,7 @@ func New(config Config) *Stream {
 		vocabulary: vocabulary{halfLife: halfLife(config.TermHalfLife), ids: map[string]termID{}, keywords: map[string]bool{}},
 		clock:      time.Time{}.UnixMicro(),
 		authors:    map[string]*author{},
+		thinned:    map[int64]bool{},
 	}
 	for _, keyword := range (Tokeniser{}).Terms(config.Keywords) {
 		s.vocabulary.keywords[strings.TrimPrefix(keyword, "#")] = true
@@ -119,7 +124,7 @@ func (s *Stream) Advance(to time.Time, take func(Snapshot) error) error {
 	return nil
 }
 
-func (s *Stream) idle() bool { return len(s.authors)+len(s.crowdOf) == 0 }
+func (s *Stream) idle() bool { return len(s.authors)+len(s.crowdOf)+len(s.thinned) == 0 }
 
 // Now returns the time by the stream's clock.
 func (s *Stream) Now() time.Time { return time.UnixMicro(s.clock).UTC() }
@@ -151,6 +156,9 @@ func (s *Stream) Add(m Message) Outcome {
 	counts := s.count(a, m.Terms)
 	s.score(a, counts, at)
 	a.profile.add(s, counts, at)
+	if s.mentioners != nil {
+		s.noteMentions(a, counts)
+	}
 	a.stale, a.changed = true, true
 	if s.config.Method == CDA {
 		s.refresh(a)
@@ -164,6 +172,9 @@ func (s *Stream) expired(at instant) bool { return at < s.clock-s.config.ActiveF
 func (s *Stream) firstSight(a *author, id uint64, at instant) bool {
 	if first, seen := a.seen[id]; seen && !s.expired(first) {
 		return false
+	}
+	if step := s.config.SnapshotEvery.Microseconds(); at/step > a.lastAt/step { // once between two snapshots
+		maps.DeleteFunc(a.seen, func(_ uint64, first instant) bool { return s.expired(first) })
 	}
 	a.remember(id, at)
 	return true
@@ -186,31 +197,6 @@ func (s *Stream) refresh(a *author) {
 	s.grouper.add(a)
 }
 
-// Remove forgets an author, who has then been in no crowd.
-func (s *Stream) Remove(key string) {
-	delete(s.crowdOf, key)
-	s.vocabulary.erase(Mention(key))
-	if a := s.authors[key]; a != nil {
-		s.forget(a)
-	}
-	if mention, known := s.vocabulary.ids[Mention(key)]; known {
-		s.strike(mention)
-	}
-}
-
-// strike takes a term out of every profile, or the next snapshot could name a crowd by it.
-func (s *Stream) strike(term termID) {
-	is := func(e entry) bool { return e.term == term }
-	for _, key := range slices.Sorted(maps.Keys(s.authors)) {
-		if a := s.authors[key]; slices.ContainsFunc(a.profile.counts, is) || slices.ContainsFunc(a.vector, is) {
-			a.profile.counts, a.changed = slices.DeleteFunc(a.profile.counts, is), true
-			if a.serial != 0 {
-				s.refresh(a)
-			}
-		}
-	}
-}
-
 func (s *Stream) forget(a *author) {
 	if a.serial != 0 {
 		s.grouper.remove(a)
@@ -224,6 +210,7 @@ func (s *Stream) forget(a *author) {
 
 // settle forgets the authors who have fallen silent, and weighs the profiles that have changed.
 func (s *Stream) settle() {
+	s.mentioners = nil
 	var stale []*author
 	for _, a := range s.active {
 		switch {
@@ -239,7 +226,6 @@ func (s *Stream) settle() {
 	s.vocabulary.sweep(s.active, s.clock)
 	slices.SortFunc(stale, func(a, b *author) int { return cmp.Or(cmp.Compare(a.lastAt, b.lastAt), cmp.Compare(a.key, b.key)) })
 	for _, a := range stale {
-		maps.DeleteFunc(a.seen, func(_ uint64, at instant) bool { return s.expired(at) })
 		s.refresh(a)
 	}
 	slices.SortFunc(s.active, bySerial)

@@ -172,3 +172,42 @@ func TestMemoryFollowsTheActiveAuthors(t *testing.T) {
 	assert.Less(t, len(index.authors), 40)
 	assert.Less(t, postings, 400)
 }
+
+func TestOldMessageIDsAreForgotten(t *testing.T) {
+	for _, method := range methods {
+		s := New(testConfig(method))
+		for i := range 500 {
+			feed(t, s, []Message{{Author: "a", ID: fmt.Sprint(i), At: start.Add(time.Duration(i) * time.Hour), Terms: []string{"flood"}}})
+		}
+		assert.Less(t, len(s.authors["a"].seen), 30, method)
+	}
+}
+
+func TestRemovalStrikesEveryMention(t *testing.T) {
+	s := New(testConfig(Nearest))
+	feed(t, s, script("a: @Jo-Ann.B flood", "b: @jo-ann.b flood"))
+	s.Remove("nobody")
+	feed(t, s, script("c: @42 flood", "d: @42 @jo-ann.b flood"))
+	s.Remove("Jo-Ann.B")
+	s.Remove("42")
+	crowds := s.Preview().Crowds
+	require.NotEmpty(t, crowds)
+	for _, c := range crowds {
+		assert.Equal(t, []string{"flood"}, c.Terms)
+	}
+}
+
+func BenchmarkRemove(b *testing.B) {
+	const authors, removed = 20_000, 1000
+	for b.Loop() {
+		b.StopTimer()
+		s := New(testConfig(Nearest))
+		for i := range authors {
+			s.Add(Message{Author: fmt.Sprint(i), Terms: []string{"flood", fmt.Sprint("@", i/2)}})
+		}
+		b.StartTimer()
+		for i := range removed {
+			s.Remove(fmt.Sprint(i))
+		}
+	}
+}

@@ -118,16 +118,34 @@ func splitField(field string, keep func(string)) {
 			return
 		}
 		splitWords(field[:sign], keep)
-		rest := strings.TrimLeftFunc(field[sign+1:], isTagRune)
-		tag := field[sign : len(field)-len(rest)]
+		tag := leadingTag(field[sign:])
 		inAddress := sign > 0 && field[sign-1] < utf8.RuneSelf && isTagRune(rune(field[sign-1]))
-		if inAddress || !strings.ContainsFunc(tag, unicode.IsLetter) {
-			rest = field[sign+1:]
+		if inAddress || tag == "" {
+			field = field[sign+1:]
 		} else {
 			keep(tag)
+			field = field[sign+len(tag):]
 		}
-		field = rest
 	}
+}
+
+// leadingTag returns the tag, if any, that the sign at the start of a text begins. A hashtag needs
+// a letter. A mention may be a number, and goes on past a single - or . as names do.
+func leadingTag(text string) string {
+	rest, needed := strings.TrimLeftFunc(text[1:], isTagRune), unicode.IsLetter
+	if text[0] == '@' && len(rest) < len(text)-1 {
+		for needed = isWordRune; rest != "" && (rest[0] == '-' || rest[0] == '.'); {
+			after := strings.TrimLeftFunc(rest[1:], isTagRune)
+			if len(after) == len(rest)-1 {
+				break
+			}
+			rest = after
+		}
+	}
+	if tag := text[:len(text)-len(rest)]; strings.ContainsFunc(tag, needed) {
+		return tag
+	}
+	return ""
 }
 
 func isTagRune(r rune) bool {

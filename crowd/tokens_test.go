@@ -20,6 +20,7 @@ func TestTerms(t *testing.T) {
 		"look:https://example.org/a#b www.example.org node.js":  "look node.js",
 		"東京地震 洪水":                                               "東京 京地 地震 洪水",
 		"bad\xffbytes nul\x00byte " + strings.Repeat("ab", 100): "bad bytes nul byte",
+		"@Jo-Ann.B. @42, @ana...rye @bo--jam #dam-burst @. @_":  "@jo-ann.b @42 @ana rye @bo jam #dam burst",
 		"":                     "",
 		"the and of":           "",
 		"😀 👍🏽 ... ___":         "",

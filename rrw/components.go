@@ -1,20 +1,18 @@
 package rrw
 
+import "github.com/rrwd/rrwd/internal/unionfind"
+
 // Components are the report's component clusters for a step k: the connected components of the
 // edges that any walk used as its kth step or later. Every vertex is in exactly one.
 type Components struct {
 	roster *Roster
 	step   int
-	parent []int32 // a forest, with a tree for each component
+	sets   unionfind.Sets
 }
 
 // NewComponents returns the components for a step, from 1, before any walk is added.
 func NewComponents(roster *Roster, step int) *Components {
-	c := &Components{roster: roster, step: step, parent: make([]int32, len(roster.IDs))}
-	for number := range c.parent {
-		c.parent[number] = int32(number)
-	}
-	return c
+	return &Components{roster, step, unionfind.New(len(roster.IDs))}
 }
 
 // Add joins the ends of a walk's late steps. It reports whether all of them are on the roster.
@@ -25,7 +23,7 @@ func (c *Components) Add(path Path) bool {
 		if !knownFrom || !knownTo {
 			return false
 		}
-		c.parent[max(from, to)] = min(from, to)
+		c.sets.Join(from, to)
 	}
 	return true
 }
@@ -33,9 +31,8 @@ func (c *Components) Add(path Path) bool {
 // Of returns the lowest number in the component of a vertex, and whether it is on the roster.
 func (c *Components) Of(vertex ID) (int32, bool) {
 	number, known := c.roster.Number(vertex)
-	for known && c.parent[number] != number {
-		c.parent[number] = c.parent[c.parent[number]]
-		number = c.parent[number]
+	if known {
+		number = c.sets.Root(number)
 	}
 	return number, known
 }

@@ -136,7 +136,7 @@ func (c *Crowds) apply(ctx context.Context, m *parsedMessage) error {
 	if m.Removal {
 		c.stream.Remove(m.Author)
 		c.history.Erase(m.Author, c.stream.Now())
-		return nil
+		return ctx.Err()
 	}
 	at := m.At
 	if now := c.tx.Now(); at.After(now) { // only on the wall clock
