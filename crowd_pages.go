@@ -34,8 +34,8 @@ func (s *Session) CrowdEventsAfter(ctx context.Context, after CrowdEvent, n int)
 	return s.store.CrowdEventsAfter(ctx, after, n)
 }
 
-// CrowdTimeline returns the n largest crowds of a period. That ends at until, or at the last
-// snapshot if until is zero or later.
+// CrowdTimeline returns the n largest crowds of a period. That ends at the last snapshot up to
+// until, or at the last of all if until is zero.
 func (s *Session) CrowdTimeline(ctx context.Context, until time.Time, period time.Duration, n int) (CrowdTimeline, error) {
 	if period <= 0 || n < 0 {
 		return CrowdTimeline{}, fmt.Errorf("%w: the period must be positive, and n not negative", ErrInvalid)

@@ -238,3 +238,13 @@ func TestKeepSnapshots(t *testing.T) {
 	_, err := g.CrowdLife(background, 1)
 	require.ErrorIs(t, err, rrwd.ErrUnknownCrowd)
 }
+
+func TestTimelineGoesBackPastAQuietSpell(t *testing.T) {
+	t.Parallel()
+	g := newCrowdGraph(t, "active_for=2h")
+	g.post(slices.Concat(said(0, "a: flood", "b: flood"), said(100, "c: derby", "d: derby"), said(101, "z: hello"))...)
+	timeline, err := g.CrowdTimeline(background, atHour(100), 6*time.Hour, 10)
+	require.NoError(t, err)
+	require.Len(t, timeline.Crowds, 1)
+	assert.Equal(t, []string{"flood"}, timeline.Crowds[0].Terms)
+}

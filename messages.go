@@ -63,7 +63,7 @@ func (s *Session) RemoveAuthor(ctx context.Context, author string) error {
 
 // ImportMessages is [Client.Import] for messages, which should come oldest first. One without a
 // time gets the newest before it, or if none has a time, that of the schema's clock. Replace drops
-// the crowds and their history, and the graph only if the setting hashtags feeds it.
+// the crowds and their history, and the graph only if the setting hashtags was on before.
 func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message, error], options ImportOptions) (ImportReport, error) {
 	var read int64
 	var newest time.Time
@@ -102,9 +102,10 @@ func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message,
 	}
 	file := &engine.MessageImport{Messages: rows}
 	report, err := c.update(ctx, engine.Job{Messages: file}, func(tx *store.Tx) error {
+		fedByHashtags := tx.Settings.Hashtags && tx.FedBy != store.ByEdges // before the settings change
 		err := c.changeSettings(ctx, tx, options.Settings, false)
 		if err == nil && options.Replace {
-			err = tx.ClearCrowds(ctx)
+			err = tx.ClearCrowds(ctx, fedByHashtags)
 		}
 		file.See = clockChooser(tx, options)
 		return err

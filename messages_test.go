@@ -145,3 +145,33 @@ func TestRemovedAuthorNamesNoLaterCrowd(t *testing.T) {
 	g.update()
 	assert.Zero(t, value[int](g, naming))
 }
+
+func TestReplacingMessagesDropsOnlyAGraphThatHashtagsFed(t *testing.T) {
+	t.Parallel()
+	replaceWithHashtags := func(g graph, value string) {
+		g.importMessages(said(1, "a: #cup #goal"), rrwd.ImportOptions{
+			Replace: true, Settings: func(s *rrwd.Settings) error { return s.Set("hashtags", value) },
+		})
+		g.verify()
+	}
+	shop := newCrowdGraph(t)
+	require.NoError(t, shop.AddBaskets(background, slices.Values([]rrwd.Basket{{ID: "1", Items: []string{"pegs", "tent"}, At: atHour(0)}})))
+	shop.update()
+	replaceWithHashtags(shop, "true")
+	assert.ElementsMatch(t, []string{"#cup", "#goal", "pegs", "tent"}, shop.vertices())
+
+	tags := newCrowdGraph(t, "hashtags=true")
+	tags.post(said(0, "a: #flood #dam")...)
+	replaceWithHashtags(tags, "false")
+	assert.Empty(t, tags.vertices())
+}
+
+func TestACrowdOfRemovedAuthorsEnds(t *testing.T) {
+	t.Parallel()
+	g := newCrowdGraph(t)
+	g.post(slices.Concat(said(0, "a: flood", "b: flood"), said(1, "a: flood"))...)
+	require.NoError(t, g.RemoveAuthors(background, slices.Values([]string{"a", "b"})))
+	g.update()
+	g.post(said(4, "z: hello")...)
+	assert.Equal(t, []string{"born", "ended"}, column[string](g, "SELECT event FROM rrwd.crowd_events WHERE crowd = 1 ORDER BY snapshot_at"))
+}

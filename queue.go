@@ -67,11 +67,7 @@ func validateIncrement(e Edge) error {
 	return cmp.Or(Edge{e.Source, e.Target, 0}.Validate(), amount)
 }
 
-func infallible[T any](values iter.Seq[T]) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		values(func(value T) bool { return yield(value, nil) })
-	}
-}
+func infallible[T any](values iter.Seq[T]) iter.Seq2[T, error] { return store.Infallible(values) }
 
 // validated converts rows, and ends with an error at the first that is refused.
 func validated[T, Stored any](rows iter.Seq2[T, error], validate func(T) error, convert func(T) Stored) iter.Seq2[Stored, error] {

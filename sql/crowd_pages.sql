@@ -7,7 +7,8 @@ WHERE snapshot_at >= $1 AND (snapshot_at, crowd) > ($1, $2) ORDER BY snapshot_at
 
 -- name: crowd_timeline
 WITH bounds AS (
-    SELECT min(snapshot_at) AS first, max(snapshot_at) AS last, least($1::timestamptz, max(snapshot_at)) AS until
+    SELECT min(snapshot_at) AS first, max(snapshot_at) AS last,
+        (SELECT max(snapshot_at) FROM {schema}.crowd_snapshots WHERE snapshot_at <= coalesce($1::timestamptz, 'infinity')) AS until
     FROM {schema}.crowd_snapshots
 ), times AS (
     SELECT snapshot_at FROM {schema}.crowd_snapshots

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/crowd"
@@ -112,8 +111,7 @@ func (h *History) write(before time.Time) error {
 }
 
 func (t *Tx) copyValues(ctx context.Context, table, columns string, rows [][]any) error {
-	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, table}, strings.Fields(columns), pgx.CopyFromRows(rows))
-	return err
+	return copyInto(ctx, t, table, columns, slices.Values(rows), func(row []any) []any { return row })
 }
 
 func packSnapshot(s crowd.Snapshot) []any {

@@ -48,7 +48,7 @@ type CrowdTrack struct {
 	Sizes []int    `json:"sizes"` // at each of the snapshots; 0 where it was not seen
 }
 
-// CrowdTimeline reads the n largest crowds of a period that ends at a time, or at the last snapshot.
+// CrowdTimeline reads the n largest crowds of a period that ends at the last snapshot up to a time.
 func (s *Store) CrowdTimeline(ctx context.Context, until time.Time, period time.Duration, n int) (CrowdTimeline, error) {
 	rows, _ := s.db.Query(ctx, s.queries["crowd_timeline"], zeronull.Timestamptz(until), period, n)
 	timeline, err := pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[CrowdTimeline])

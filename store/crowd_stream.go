@@ -55,8 +55,7 @@ func (t *Tx) SaveStream(ctx context.Context, s *crowd.Stream) error {
 			return err
 		}
 		for table, changes := range map[string]crowd.Changes{"crowd_authors": authors, "crowd_terms": terms} {
-			err := copyFrom(ctx, t.tx, pgx.Identifier{t.store.schema, table}, []string{"key", "data"}, infallible(changes.Insert),
-				func(r crowd.Record) []any { return []any{r.Key, r.Data} })
+			err := copyInto(ctx, t, table, "key data", changes.Insert, func(r crowd.Record) []any { return []any{r.Key, r.Data} })
 			if err != nil {
 				return err
 			}
@@ -65,10 +64,9 @@ func (t *Tx) SaveStream(ctx context.Context, s *crowd.Stream) error {
 	})
 }
 
-// ClearCrowds deletes all that came of messages, and the queued ones. With the setting hashtags
-// that includes the graph.
-func (t *Tx) ClearCrowds(ctx context.Context) error {
-	if t.Settings.Hashtags && t.FedBy != ByEdges {
+// ClearCrowds deletes all that came of messages, and the queued ones.
+func (t *Tx) ClearCrowds(ctx context.Context, withGraph bool) error {
+	if withGraph {
 		if err := t.Clear(ctx); err != nil {
 			return err
 		}

@@ -60,16 +60,6 @@ func (t *Tx) TakeMessages(ctx context.Context) (s CrowdState, err error) {
 	return s, err
 }
 
-// alone gives work the connection, after all writes so far.
-func (t *Tx) alone(work func() error) error {
-	if err := t.Flush(); err != nil {
-		return err
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return work()
-}
-
 // An InboxItem is a message, or the removal of its author.
 type InboxItem struct {
 	Message
@@ -116,16 +106,6 @@ func (t *Tx) EmptyInbox(ctx context.Context) error {
 func (t *Tx) EnqueueHashtags(baskets []Change) error {
 	const basketBytes = 200
 	return t.write(len(baskets)*basketBytes, func(ctx context.Context) error {
-		return t.EnqueueBaskets(ctx, infallible(slices.Values(baskets)))
+		return t.EnqueueBaskets(ctx, Infallible(slices.Values(baskets)))
 	})
-}
-
-func infallible[T any](values iter.Seq[T]) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		for value := range values {
-			if !yield(value, nil) {
-				return
-			}
-		}
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/internal/lineage"
 	"github.com/rrwd/rrwd/rrw"
@@ -80,15 +81,9 @@ func (t *Tx) InsertPlacements(placements []Placement) error {
 		return nil
 	}
 	return t.write(len(placements)*rowOverhead, func(ctx context.Context) error {
-		_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, "vertex_communities"}, []string{"vertex", "community", "rank"},
-			pgx.CopyFromSlice(len(placements), func(i int) ([]any, error) {
-				values := []any{int64(placements[i].Vertex), placements[i].Community, nil}
-				if rank := placements[i].Rank; rank != 0 {
-					values[2] = rank
-				}
-				return values, nil
-			}))
-		return err
+		return copyInto(ctx, t, "vertex_communities", "vertex community rank", slices.Values(placements), func(p Placement) []any {
+			return []any{int64(p.Vertex), p.Community, zeronull.Int2(p.Rank)}
+		})
 	})
 }
 
@@ -113,13 +108,4 @@ func (t *Tx) LogCommunityEvents(ctx context.Context, match lineage.Result) error
 		}
 	}
 	return nil
-}
-
-// ReadOwnWrites makes all later reads see the tables as this transaction has built them.
-func (t *Tx) ReadOwnWrites(ctx context.Context) error {
-	t.readers.close(ctx)
-	t.readers.open.Store(0)
-	built := t.Settings
-	t.Built = &built
-	return t.Flush()
 }

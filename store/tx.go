@@ -98,14 +98,31 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 	return err
 }
 
-func (t *Tx) exec(ctx context.Context, name string, args ...any) (rows int64, err error) {
+// alone gives work the connection, after all writes so far.
+func (t *Tx) alone(work func() error) error {
 	if err := t.Flush(); err != nil {
-		return 0, err
+		return err
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	tag, err := t.tx.Exec(ctx, t.store.queries[name], args...)
-	return tag.RowsAffected(), err
+	return work()
+}
+
+func (t *Tx) exec(ctx context.Context, name string, args ...any) (rows int64, err error) {
+	err = t.alone(func() error {
+		tag, err := t.tx.Exec(ctx, t.store.queries[name], args...)
+		rows = tag.RowsAffected()
+		return err
+	})
+	return rows, err
+}
+
+// ReadOwnWrites makes all later reads see the tables as this transaction has built them.
+func (t *Tx) ReadOwnWrites(ctx context.Context) error {
+	t.readers.close(ctx) // other connections cannot see them
+	t.readers.open.Store(0)
+	t.Built = new(t.Settings) // reads unpack by its seed, and without it take the tables for empty
+	return t.Flush()
 }
 
 // differ notes the rows that an audit would have written.
