@@ -82,6 +82,15 @@ func (s *Session) LargestCommunities(ctx context.Context, n int) ([]Community, e
 	return s.store.LargestCommunities(ctx, &n)
 }
 
+// LargestCommunitiesFrom returns a page of [Session.LargestCommunities]: n of them after skipping
+// some, and the number of all.
+func (s *Session) LargestCommunitiesFrom(ctx context.Context, skip int64, n int) (communities []Community, total int, err error) {
+	if skip < 0 || n < 0 {
+		return nil, 0, fmt.Errorf("%w: skip and n must not be negative", ErrInvalid)
+	}
+	return s.store.LargestCommunitiesFrom(ctx, skip, n)
+}
+
 // SameCommunity returns the community of a vertex, and all its members in byte order. A vertex that
 // came after the last pass, with the setting communities off, has community 0 and no members.
 func (s *Session) SameCommunity(ctx context.Context, key string) (community int64, members []string, err error) {

@@ -4,6 +4,13 @@ SELECT vertex, community FROM {schema}.communities;
 -- name: community_sizes
 SELECT community, size, leaders FROM {schema}.community_sizes ORDER BY size DESC, community LIMIT $1;
 
+-- name: community_sizes_from
+-- The leaders are built only for the page, whereas OFFSET would build them for the rows that it skips.
+WITH sized AS (SELECT community, size FROM {schema}.community_sizes)
+SELECT coalesce(json_agg(page ORDER BY size DESC, community), '[]'), (SELECT count(*) FROM sized)
+FROM {schema}.community_sizes AS page
+WHERE community = ANY (ARRAY(SELECT community FROM sized ORDER BY size DESC, community OFFSET $1 LIMIT $2));
+
 -- name: same_community
 -- An unknown vertex gives no row, and one without a community gives 0.
 SELECT coalesce(own.community, 0),

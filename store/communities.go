@@ -79,6 +79,12 @@ func (s *Store) LargestCommunities(ctx context.Context, n *int) ([]Community, er
 	return communities, s.explainCommunities(err)
 }
 
+// LargestCommunitiesFrom reads the n largest communities after skipping some, and counts them all.
+func (s *Store) LargestCommunitiesFrom(ctx context.Context, skip int64, n int) (communities []Community, total int, err error) {
+	err = s.db.QueryRow(ctx, s.queries["community_sizes_from"], skip, n).Scan(&communities, &total)
+	return communities, total, s.explainCommunities(err)
+}
+
 // SameCommunity reads the community of a vertex, or 0, and its members.
 func (s *Store) SameCommunity(ctx context.Context, key string) (community int64, members []string, err error) {
 	err = s.db.QueryRow(ctx, s.queries["same_community"], key).Scan(&community, &members)

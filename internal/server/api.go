@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rrwd/rrwd"
 )
@@ -29,8 +30,7 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.RejectUnknownQueryParameters = true
 	config.Transformers = []huma.Transformer{shortenProblems}
-	// encoding/json would turn a key that is not UTF-8 into another key.
-	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: func(data []byte, v any) error { return json.Unmarshal(data, v) }}
+	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshal}
 	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
 	if s.hasTokens() {
 		config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
@@ -43,6 +43,25 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	a.addCommunityReads()
 	a.addCrowdReads()
 }
+
+// unmarshal refuses a key that is not valid Unicode, which encoding/json would turn into another key.
+func unmarshal(data []byte, v any) error {
+	switch v.(type) {
+	case *any: // huma only checks the shape of this, and then decodes the rows
+		return json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true))
+	case *[]rrwd.Message:
+		return json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(cleanOnlyText))
+	}
+	return json.Unmarshal(data, v)
+}
+
+var cleanOnlyText = json.UnmarshalFromFunc(func(d *jsontext.Decoder, s *string) error {
+	value, err := d.ReadValue()
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(value, s, jsontext.AllowInvalidUTF8(d.StackPointer().LastToken() == "text"))
+})
 
 // schemaName tells the two types that are called Member apart.
 func schemaName(t reflect.Type, hint string) string {

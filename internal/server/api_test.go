@@ -124,8 +124,10 @@ func TestRefusals(t *testing.T) {
 		{422, "POST /v1/vertices", `["a", ""]`, "row 2"},
 		{422, "POST /v1/vertices", `{}`, "expected array"},
 		{422, "POST /v1/vertices", "[" + strings.Repeat("1,", 10_000) + "1]", "body[9]"},
-		{400, "POST /v1/vertices", "[\"\xff\"]", "UTF-8"},
-		{400, "POST /v1/vertices", `["\ud800"]`, "surrogate"},
+		{422, "POST /v1/vertices", "[\"\xff\"]", "UTF-8"},
+		{422, "POST /v1/vertices", `["\ud800"]`, "surrogate"},
+		{422, "POST /v1/messages", "[{\"text\":\"\", \"author\":\"\xff\"}]", "UTF-8"},
+		{422, "POST /v1/messages", `[{"author":"a", "text":"", "id":"\ud800"}]`, "surrogate"},
 		{400, "POST /v1/vertices", strings.Repeat("[", 20_000), "depth"},
 		{413, "POST /v1/vertices", strings.Repeat(" ", server.MaxBodyBytes+1), "8 MiB"},
 	} {

@@ -21,8 +21,12 @@ func (a api) addCommunityReads() {
 	c := a.client
 	getView(a, "/communities", "The community of each vertex", c.CommunityPage)
 	get(a, "/communities/sizes", "The communities with their leading members, largest first", func(ctx context.Context, in *Paging) (Slice[rrwd.Community], error) {
-		communities, err := c.LargestCommunities(ctx, 0)
-		return slice(*in, communities, err)
+		from, err := decodeCursor[uint32](in.After)
+		if err != nil {
+			return Slice[rrwd.Community]{}, err
+		}
+		communities, total, err := c.LargestCommunitiesFrom(ctx, int64(from), in.Limit)
+		return sliceAt(from, communities, total), err
 	})
 	get(a, "/community", "The members of a vertex's community", func(ctx context.Context, in *communityQuery) (CommunityMembers, error) {
 		id, members, err := c.SameCommunity(ctx, in.Vertex)

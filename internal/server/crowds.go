@@ -12,6 +12,7 @@ type SnapshotPage struct {
 	At      time.Time `json:"at,omitzero" doc:"absent if there is no such snapshot"`
 	Preview bool      `json:"preview"`
 	Active  int       `json:"active" doc:"authors, in a crowd or not"`
+	Waiting int64     `json:"waiting,omitzero" doc:"messages that the next preview will add"`
 	Slice[rrwd.Crowd]
 }
 
@@ -38,7 +39,7 @@ func (a api) addCrowdReads() {
 	get(a, "/crowds/snapshot", "The crowds of one time with their members, largest first", func(ctx context.Context, in *snapshotQuery) (SnapshotPage, error) {
 		snapshot, err := c.Crowds(ctx, rrwd.CrowdFilter{At: in.At, About: in.About, Author: in.Author})
 		page, err := slice(in.Paging, snapshot.Crowds, err)
-		return SnapshotPage{snapshot.At, snapshot.Preview, snapshot.Active, page}, err
+		return SnapshotPage{snapshot.At, snapshot.Preview, snapshot.Active, snapshot.Waiting, page}, err
 	})
 	get(a, "/crowds/timeline", "The sizes of the largest crowds over time", func(ctx context.Context, in *timelineQuery) (rrwd.CrowdTimeline, error) {
 		return c.CrowdTimeline(ctx, in.Until, in.duration(), in.Limit)

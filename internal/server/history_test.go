@@ -67,11 +67,19 @@ func TestCommunities(t *testing.T) {
 	for _, m := range members {
 		groups[m.Community] = append(groups[m.Community], m.Vertex)
 	}
-	for _, community := range readAll[rrwd.Community](s, "/communities/sizes") {
+	largest, err := s.client.LargestCommunities(t.Context(), 0)
+	require.NoError(t, err)
+	require.Greater(t, len(largest), 1)
+	var page server.Slice[rrwd.Community]
+	for i, community := range largest {
+		page = read[server.Slice[rrwd.Community]](s, "/communities/sizes", url.Values{"limit": {"1"}, "after": {page.Next}})
+		assert.Equal(t, largest[i:i+1], page.Items)
+		assert.Equal(t, len(largest), page.Total)
 		assert.Equal(t, groups[community.ID], readAll[string](s, "/community", "vertex", community.Leaders[0]))
 		delete(groups, community.ID)
 	}
 	assert.Empty(t, groups)
+	assert.Empty(t, page.Next)
 }
 
 const (
@@ -119,4 +127,17 @@ func TestCrowds(t *testing.T) {
 	crowds := readAll[rrwd.Crowd](s, "/crowds/snapshot", "about", "river0", "at", timeline.Last.Format(time.RFC3339))
 	require.Len(t, crowds, 1)
 	assert.Equal(t, []rrwd.CrowdMember{{Author: "<i>18</i>"}, {Author: "<i>9</i>"}}, crowds[0].Members)
+}
+
+func TestBrokenTextIsCleanedAndWaitingMessagesAreCounted(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, server.Config{})
+	s.write("/messages", `[{"author":"a", "text":"flood\ud83d"}, {"author":"b", "text":"`+"\xff"+`flood"}]`)
+	page := read[server.SnapshotPage](s, "/crowds/snapshot", nil)
+	require.Len(t, page.Items, 1)
+	assert.Equal(t, []string{"flood"}, page.Items[0].Terms)
+
+	s.sql("UPDATE crowd_state SET clock = clock + interval '1 hour'") // so that no snapshot falls due
+	s.write("/messages", `[{"author":"c", "text":"flood"}]`)
+	assert.Contains(t, s.must(http.StatusOK, "GET /v1/crowds/snapshot", ""), `"waiting":1`)
 }

@@ -106,6 +106,10 @@ func testHistoryViews(browser context.Context, t *testing.T) {
 	b.press(`.tiles a[title*="alone"]`, kb.Enter)
 	b.expectText(".chips", "alone")
 
+	b.show("#/communities?from=OTk5") // past the last
+	b.expectCount(".tiles", 0)
+	b.expectText("main", "Each tile names")
+
 	b.show("#/crowds")
 	b.expectCount(".bands a", topics)
 	b.press(".bands a", kb.Enter)

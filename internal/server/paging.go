@@ -55,11 +55,16 @@ func slice[T any](p Paging, all []T, err error) (Slice[T], error) {
 	}
 	from, err := decodeCursor[uint32](p.After)
 	rest := all[min(int(from), len(all)):]
-	page, _ := list(rest[:min(p.Limit, len(rest))], nil)
-	if len(rest) > p.Limit {
-		page.Next = encodeCursor(int(from) + p.Limit)
+	return sliceAt(from, rest[:min(p.Limit, len(rest))], len(all)), err
+}
+
+// sliceAt is the page of the items that stand at a position in their list.
+func sliceAt[T any](from uint32, items []T, total int) Slice[T] {
+	page, _ := list(items, nil)
+	if next := int(from) + len(items); next < total {
+		page.Next = encodeCursor(next)
 	}
-	return Slice[T]{page, len(all)}, err
+	return Slice[T]{page, total}
 }
 
 // list is a page that holds all there is.

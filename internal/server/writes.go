@@ -42,7 +42,8 @@ func (a api) addWrites() {
 
 	register(a, huma.Operation{
 		Method: http.MethodPost, Path: "/update", Tags: []string{"write"},
-		Summary: "Apply the queue now, so that the next read sees all earlier writes",
+		Summary:     "Apply the queue now, so that the next read of the graph sees all earlier writes",
+		Description: "Messages may wait up to a minute for the next preview of crowds; /v1/crowds/snapshot counts them as waiting.",
 	}, func(ctx context.Context, _ *struct{}) (rrwd.Report, error) {
 		report, err := c.Update(ctx)
 		if err == nil {

@@ -33,7 +33,7 @@ export function communitiesView(visit) {
         ? empty("This vertex has no community yet", "It came after the last pass.", "rrwd communities")
         : card(`Community ${own.community}: ${count(own.total, "member")}`, chips(own.items.map(vertexLink)),
           own.next && note(html("a", { id: "more", href: href("communities", { vertex, from, after: own.next }) }, "Next members")))),
-      card(count(sizes.total, "community", "communities"), drawTiles(large, own?.community, from), chips(small.map(chip)),
+      card(count(sizes.total, "community", "communities"), large.length > 0 && drawTiles(large, own?.community, from), chips(small.map(chip)),
         note("Each tile names the members with the most weight. ",
           sizes.next && html("a", { id: "smaller", href: href("communities", { from: sizes.next }) }, "Smaller communities"))),
     ];
