@@ -194,8 +194,8 @@ func TestBasketsInSQL(t *testing.T) {
 		"1, ARRAY[1], weight => 1.5":   "whole number",
 		"1, ARRAY[1], weight => 'NaN'": "whole number",
 		"1, ARRAY[1], '9999-01-01'":    "more than a day ahead",
-		"1, ARRAY[1], '-infinity'":     "time_is_finite",
-		"1, ARRAY[1], '0044-03-15 BC'": "after_the_year_1",
+		"1, ARRAY[1], '-infinity'":     "must be finite",
+		"1, ARRAY[1], '0044-03-15 BC'": "after the year 1",
 	} {
 		require.ErrorContains(t, g.try("SELECT rrwd.add_basket("+call+")"), problem)
 	}

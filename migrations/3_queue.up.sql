@@ -6,31 +6,45 @@ CREATE TYPE change AS ENUM (
     'add_basket', 'remove_basket', 'add_message', 'remove_author'
 );
 
--- One call keeps the constraint small: PostgreSQL prepares a table's checks anew for each INSERT.
-CREATE FUNCTION check_change(op change, source text, target text, weight double precision, items text[], ahead interval)
-RETURNS boolean LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+-- PostgreSQL prepares a table's checks anew for each INSERT, and an expression of PL/pgSQL for each
+-- transaction that reaches it. So there is one check, and a change reaches only the tests for its kind.
+CREATE FUNCTION check_change(
+    op change, source text, target text, weight double precision, items text[], at timestamptz, queued_at timestamptz
+) RETURNS boolean LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
-    bad_key CONSTANT text := 'a key must have 1 to 1024 bytes';
     item    text;
-    -- NaN sorts above Infinity.
-    problem text := CASE
-        WHEN (octet_length(source) BETWEEN 1 AND 1024) IS NOT TRUE OR octet_length(target) NOT BETWEEN 1 AND 1024 THEN bad_key
-        WHEN target IS NULL AND op IN ('set_edge', 'increment_edge', 'remove_edge') THEN bad_key
-        WHEN op = 'set_edge' AND (weight >= 0 AND weight < 'Infinity') IS NOT TRUE THEN 'a weight must be a finite number >= 0'
-        WHEN op = 'increment_edge' AND (abs(weight) < 'Infinity') IS NOT TRUE THEN 'an amount must be a finite number'
-        WHEN ahead > '1 day' THEN 'a time must not be more than a day ahead'
-        WHEN op <> 'add_basket' THEN NULL
-        WHEN (weight BETWEEN 1 AND 1e6 AND weight = trunc(weight)) IS NOT TRUE THEN 'a basket''s weight must be a whole number from 1 to 1000000'
-        WHEN items IS NULL OR array_ndims(items) > 1 OR cardinality(items) > 1e6 THEN 'items must be a list of at most 1000000 keys'
-    END;
+    problem text;
 BEGIN
-    IF items IS NOT NULL THEN
-        FOREACH item IN ARRAY items LOOP
-            IF (octet_length(item) BETWEEN 1 AND 1024) IS NOT TRUE THEN
-                problem := format('%s, but an item is %L', bad_key, left(item, 60));
-            END IF;
-        END LOOP;
+    IF (octet_length(source) BETWEEN 1 AND 1024) IS NOT TRUE
+        OR coalesce(octet_length(target) NOT BETWEEN 1 AND 1024, op IN ('set_edge', 'increment_edge', 'remove_edge'))
+    THEN
+        problem := 'a key must have 1 to 1024 bytes';
+    ELSIF op = 'set_edge' THEN
+        IF (weight >= 0 AND weight < 'Infinity') IS NOT TRUE THEN -- NaN sorts above Infinity
+            problem := 'a weight must be a finite number >= 0';
+        END IF;
+    ELSIF op = 'increment_edge' AND (abs(weight) < 'Infinity') IS NOT TRUE THEN
+        problem := 'an amount must be a finite number';
+    ELSIF op = 'add_basket' THEN
+        problem := CASE
+            WHEN (weight BETWEEN 1 AND 1e6 AND weight = trunc(weight)) IS NOT TRUE THEN 'a basket''s weight must be a whole number from 1 to 1000000'
+            WHEN items IS NULL OR array_ndims(items) > 1 OR cardinality(items) > 1e6 THEN 'items must be a list of at most 1000000 keys'
+        END;
     END IF;
+    IF problem IS NULL AND at IS NULL AND items IS NULL THEN
+        RETURN true;
+    END IF;
+
+    IF NOT isfinite(at) OR at < '0002-01-01 UTC' THEN
+        problem := 'a time must be finite and after the year 1';
+    ELSIF at - queued_at > '1 day' THEN
+        problem := 'a time must not be more than a day ahead';
+    END IF;
+    FOREACH item IN ARRAY coalesce(items, '{}') LOOP
+        IF (octet_length(item) BETWEEN 1 AND 1024) IS NOT TRUE THEN
+            problem := format('a key must have 1 to 1024 bytes, but an item is %L', left(item, 60));
+        END IF;
+    END LOOP;
     IF problem IS NOT NULL THEN
         RAISE check_violation USING MESSAGE = format('%s: %s(%s)', problem, op, concat_ws(', ',
             quote_nullable(left(source, 60)),
@@ -51,8 +65,7 @@ CREATE TABLE delta (
     at        timestamptz, -- of an event; NULL is the schema's clock at the update
     items     text[],
     body      text,
-    CONSTRAINT time_is_finite_and_after_the_year_1 CHECK (at >= '0002-01-01 UTC' AND isfinite(at)),
-    CONSTRAINT valid_change CHECK (check_change(op, source, target, weight, items, at - queued_at))
+    CONSTRAINT valid_change CHECK (check_change(op, source, target, weight, items, at, queued_at))
 -- The queue is mostly dead rows, whatever its size.
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
 COMMENT ON TABLE delta IS
