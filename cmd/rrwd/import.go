@@ -108,20 +108,13 @@ func openSource[T graphfile.Value](i *importer, input io.Reader,
 	if err != nil {
 		return source{}, err
 	}
-	rows := func(yield func(T, error) bool) {
-		for row, err := range reader.All() {
-			if !yield(row, err) || err != nil {
-				return
-			}
-		}
-		// A failed export upstream must not wipe the graph.
-		if i.load.Replace && reader.Summary().Values == 0 {
-			var none T
-			yield(none, errors.New("it has no rows; 'rrwd clear --yes' empties a graph"))
-		}
-	}
 	return source{
 		load: func(ctx context.Context, c *rrwd.Client) (rrwd.ImportReport, error) {
+			rows, found, stop := start(reader.All())
+			defer stop()
+			if i.load.Replace && !found { // a failed export upstream must not wipe the graph
+				return rrwd.ImportReport{}, errors.New("it has no rows; 'rrwd clear --yes' empties a graph")
+			}
 			return load(c, ctx, rows, i.load)
 		},
 		summary: reader.Summary,

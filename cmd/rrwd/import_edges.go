@@ -20,10 +20,7 @@ func openEdges(i *importer, input io.Reader) (source, error) {
 	}
 	return openSource(i, input, open, func(c *rrwd.Client, ctx context.Context, edges iter.Seq2[rrwd.Edge, error], options rrwd.ImportOptions,
 	) (rrwd.ImportReport, error) {
-		// The direction is known once the first row is read.
-		next, stop := iter.Pull2(edges)
-		defer stop()
-		edge, err, more := next()
+		// The first row has been read, so the direction is known.
 		declared, directed, change := reader.Summary().Direction, false, options.Settings
 		options.Settings = func(s *rrwd.Settings) error {
 			if declared == graphfile.Directed && (i.before.Edges+i.before.Queued == 0 || options.Replace) {
@@ -35,13 +32,16 @@ func openEdges(i *importer, input io.Reader) (source, error) {
 		}
 		return c.Import(ctx, func(yield func(rrwd.Edge, error) bool) {
 			mirror := directed && (declared == graphfile.Undirected || declared == graphfile.Symmetric)
-			for ; more && yield(edge, err); edge, err, more = next() {
+			for edge, err := range edges {
+				if !yield(edge, err) || err != nil {
+					return
+				}
 				if mirror && edge.Source != edge.Target && !yield(rrwd.Edge{Source: edge.Target, Target: edge.Source, Weight: edge.Weight}, nil) {
 					return
 				}
 			}
-			if !more && (directed || !i.sets("directed")) && reader.Summary().Direction == graphfile.Mixed {
-				yield(edge, errors.New("it mixes directed and undirected edges; --set directed=false reads all as undirected"))
+			if (directed || !i.sets("directed")) && reader.Summary().Direction == graphfile.Mixed {
+				yield(rrwd.Edge{}, errors.New("it mixes directed and undirected edges; --set directed=false reads all as undirected"))
 			}
 		}, options)
 	})
