@@ -27,10 +27,7 @@ and then left in. The file is held in memory.`,
 	}
 	command.Flags().SortFlags = false
 	command.Flags().StringArrayVar(&assignments, "set", nil, "use a setting other than the default, as `name=value`")
-	addFileFlags(command.Flags(), &file)
-	for _, edgesOnly := range []string{"source", "target", "weight", "key"} {
-		command.Flags().Lookup(edgesOnly).Hidden = true
-	}
+	addFileFlagsOf("baskets", command.Flags(), &file)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx, path := command.Context(), args[0]
 		if err := file.Validate(); err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -49,8 +48,8 @@ walks supported. Times are by the graph's clock, and in UTC unless they name a z
 		if options.Flickers && !flags.Changed("limit") {
 			options.Limit = math.MaxInt
 		}
-		if options.Limit < 1 {
-			return usagef("--limit must be at least 1")
+		if err := checkLimit(options.Limit); err != nil {
+			return err
 		}
 		if err := options.Validate(); err != nil {
 			return usageError{err}
@@ -85,14 +84,3 @@ func (a *app) watchChanges(ctx context.Context, c *rrwd.Client, options rrwd.Dig
 	}
 	return nil
 }
-
-func parseTime(text string) (time.Time, error) {
-	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if at, err := time.Parse(layout, text); err == nil {
-			return at, nil
-		}
-	}
-	return time.Time{}, errors.New("it must be a time such as 2024-03-09, '2024-03-09 14:00' or 2024-03-09T14:00:00+01:00")
-}
-
-func utc(t time.Time) string { return t.UTC().Format(time.DateTime) }

@@ -3,14 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/graphfile"
 )
 
 func (a *app) communitiesCommand() *cobra.Command {
@@ -103,19 +100,9 @@ func (a *app) showCommunityEvents(ctx context.Context, c *rrwd.Client) error {
 		if preposition, hasOther := map[string]string{"split": "from", "merged": "into"}[what]; hasOther {
 			what = fmt.Sprint(what, " ", preposition, " ", event.Other)
 		}
-		events, rows = append(events, event), append(rows, []any{event.At.Local().Format(time.DateTime), event.Community, what})
+		events, rows = append(events, event), append(rows, []any{utc(event.At), event.Community, what})
 	}
-	return a.answer(events, "AT\tCOMMUNITY\tEVENT", rows)
-}
-
-func exportCommunities(ctx context.Context, c *rrwd.Client, w io.Writer, format graphfile.Format) error {
-	if format == graphfile.GraphML {
-		return usagef("communities have no edges: --format must be csv or jsonl")
-	}
-	if err := updateCommunities(ctx, c, rrwd.PassIfStale); err != nil {
-		return err
-	}
-	return graphfile.WriteCommunities(w, format, c.Communities(ctx))
+	return a.answer(events, "AT (UTC)\tCOMMUNITY\tEVENT", rows)
 }
 
 // someOf lists some members of a group of a size.

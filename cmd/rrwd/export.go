@@ -28,11 +28,15 @@ Exported edges import again to the same graph.`,
 		if a.json && !command.Flags().Changed("format") {
 			format = graphfile.JSONLines
 		}
-		if format != graphfile.CSV && format != graphfile.JSONLines && format != graphfile.GraphML {
-			return usagef("--format must be csv, jsonl or graphml, not %q", format)
+		communities := len(args) == 1 && args[0] == "communities"
+		if err := format.CheckWritable(!communities); err != nil {
+			return usageError{err}
 		}
-		if len(args) == 1 && args[0] == "communities" {
-			return exportCommunities(ctx, c, os.Stdout, format)
+		if communities {
+			if err := updateCommunities(ctx, c, rrwd.PassIfStale); err != nil {
+				return err
+			}
+			return graphfile.WriteCommunities(os.Stdout, format, c.Communities(ctx))
 		}
 		status, err := c.Status(ctx)
 		if err != nil {

@@ -40,16 +40,19 @@ func (a *app) importCommand() *cobra.Command {
 standard input. The format and the columns are found from the content.
 
 The file is added to what is there. Repeats of an edge are summed and the total sets
-its weight, so importing a file twice is harmless.`,
+its weight, so importing edges or baskets twice is harmless. Messages count twice
+unless they have ids.`,
 		Example: "  rrwd import edges.csv\n  rrwd import --as baskets order_lines.csv\n  rrwd import --set directed=true --replace links.csv.gz",
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(command *cobra.Command, args []string) error { return i.run(command.Context(), args[0]) },
+		RunE: func(command *cobra.Command, args []string) error {
+			return i.run(command.Context(), command.Flags(), args[0])
+		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&i.kind, "as", "edges", "what the file holds: "+kindNames())
 	flags.StringArrayVar(&i.settings, "set", nil, "change a setting first, as `name=value`")
-	flags.BoolVar(&i.load.Replace, "replace", false, "drop the stored graph and the queue")
+	flags.BoolVar(&i.load.Replace, "replace", false, "drop the stored graph and the queue or, with messages, the crowds")
 	flags.BoolVar(&i.load.Add, "add", false, "add to the stored weights instead of setting them")
 	flags.StringVar((*string)(&i.load.Repeats), "repeats", "sum", "how repeats of an edge combine: sum, last or max")
 	flags.BoolVar(&i.load.Queue, "queue", false, "only queue the file, for a later update")
@@ -60,27 +63,6 @@ its weight, so importing a file twice is harmless.`,
 	command.MarkFlagsMutuallyExclusive("queue", "show")
 	command.MarkFlagsMutuallyExclusive("queue", "replay")
 	return a.addYes(a.addNoWait(command))
-}
-
-func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
-	flags.StringVar((*string)(&o.Format), "format", "", "csv, jsonl, mtx, graphml, gml or pajek")
-	flags.StringVar(&o.Delimiter, "delimiter", "", "text between cells, or tab, or space")
-	flags.BoolVar(&o.Header, "header", false, "the first row names the columns")
-	flags.BoolVar(&o.NoHeader, "no-header", false, "every row is data")
-	flags.IntVar(&o.Skip, "skip", 0, "lines to pass over at the start")
-	flags.StringVar(&o.Source, "source", "", "`column` of the source, by name or number")
-	flags.StringVar(&o.Target, "target", "", "`column` of the target")
-	flags.StringVar(&o.Weight, "weight", "", "`column` of the weight, or none")
-	flags.StringVar(&o.Basket, "basket", "", "`column` of the basket")
-	flags.StringVar(&o.Item, "item", "", "`column` of the item")
-	flags.StringVar(&o.Author, "author", "", "`column` of a message's author")
-	flags.StringVar(&o.Text, "text", "", "`column` of a message's text")
-	flags.StringVar(&o.ID, "id", "", "`column` of a message's id, or none")
-	flags.StringVar(&o.Time, "time", "", "`column` of the time, or none")
-	flags.StringVar(&o.TimeFormat, "time-format", "", "dmy, mdy, unix, unix-ms, excel or a Go layout")
-	flags.BoolVar(&o.Wide, "wide", false, "each line is one basket")
-	flags.StringVar(&o.Key, "key", "", "node `attribute` that holds the key, in GraphML and GML")
-	flags.StringVar(&o.Decimal, "decimal", "", "decimal `mark`: . or ,")
 }
 
 // A source is an open file of some kind.
@@ -121,16 +103,16 @@ func openSource[T graphfile.Value](i *importer, input io.Reader,
 	}, nil
 }
 
-func (i *importer) run(ctx context.Context, path string) (err error) {
+func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (err error) {
 	open := kinds[i.kind]
 	if open == nil {
 		return usagef("--as must be one of %s, not %q", kindNames(), i.kind)
 	}
-	if i.kind != "edges" && (i.load.Add || i.load.Repeats != rrwd.SumRepeats) {
-		return usagef("--add and --repeats are for edges only")
+	if err := checkKindFlags(flags, i.kind); err != nil {
+		return err
 	}
 	i.load.KeepClock = i.sets("clock")
-	if err := errors.Join(i.replay.validate(i.kind), i.file.Validate(), i.load.Validate()); err != nil {
+	if err := errors.Join(i.file.Validate(), i.load.Validate()); err != nil {
 		return usageError{err}
 	}
 	if i.load.Settings, err = parseSettings(i.settings); err != nil {

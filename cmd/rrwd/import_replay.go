@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -25,13 +24,6 @@ func (r *replay) addFlag(flags *pflag.FlagSet) {
 		}
 		return nil
 	})
-}
-
-func (r *replay) validate(kind string) error {
-	if r.step > 0 && kind != "baskets" {
-		return errors.New("--replay needs --as baskets")
-	}
-	return nil
 }
 
 func (r *replay) loadBaskets(c *rrwd.Client, ctx context.Context, //nolint:revive // the shape of a method expression

@@ -14,6 +14,7 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	if i.kind == messagesKind {
 		lines[0] = describeMessages(file, report) + describeColumns(file)
 	}
+	lines = append(lines, describeDoubts(file)...)
 	lines = append(lines, describeLeftOut(report)...)
 	if report.Settings.Clock != before.Settings.Clock && !i.load.KeepClock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
@@ -51,6 +52,19 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 		rrwd.ImportReport
 		Replay *rrwd.ReplaySteps `json:"replay,omitempty"`
 	}{file, report, i.replay.steps()}, lines...)
+}
+
+// describeDoubts says what was read, but perhaps not as it was meant.
+func describeDoubts(file graphfile.Summary) (lines []string) {
+	if file.Continued > 0 {
+		lines = append(lines, fmt.Sprintf("%s began inside quotes and joined the row above; if quotes are just text, say --no-quotes.",
+			count(file.Continued, "line")))
+	}
+	if file.NotUTF8 > 0 {
+		lines = append(lines, fmt.Sprintf("%s lost characters that were not UTF-8; convert the file first, as with 'iconv -f WINDOWS-1252 -t UTF-8'.",
+			count(file.NotUTF8, "text")))
+	}
+	return lines
 }
 
 // describeLeftOut says which baskets do not count in full.

@@ -82,10 +82,3 @@ func elapsed(d time.Duration) string {
 	}
 	return d.Round(time.Second / 10).String()
 }
-
-func moment(t *time.Time) string {
-	if t == nil {
-		return "never"
-	}
-	return t.Local().Format(time.DateTime) + " (" + humanize.Time(*t) + ")"
-}

@@ -41,11 +41,13 @@ The score blends the weights of a vertex's edges with the walks through it.`,
 // addLimit gives a command the flag -n.
 func addLimit(command *cobra.Command, things string) *int {
 	limit := command.Flags().IntP("limit", "n", 10, "the most "+things+" to print")
-	command.PreRunE = func(*cobra.Command, []string) error {
-		if *limit < 1 {
-			return usagef("--limit must be at least 1, not %d", *limit)
-		}
-		return nil
-	}
+	command.PreRunE = func(*cobra.Command, []string) error { return checkLimit(*limit) }
 	return limit
+}
+
+func checkLimit(limit int) error {
+	if limit < 1 {
+		return usagef("--limit must be at least 1, not %d", limit)
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 
@@ -74,25 +73,5 @@ func (a *app) advise(report rrwd.Report) {
 	if report.Rebuilt && report.LongestWalk == 1 {
 		a.note("Every walk ended after one step, as happens when all weights tie, so clusters are only samples of neighbours.\n" +
 			"Weights that differ give deeper clusters: try counts, or the number of neighbours that two vertices share.")
-	}
-}
-
-func (a *app) verifyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "verify",
-		Short: "Recompute everything from the stored graph, and exit 1 on any difference",
-		Args:  cobra.NoArgs,
-		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
-			v, err := c.Verify(ctx)
-			if err != nil {
-				return err
-			}
-			if len(v.Differences) > 0 {
-				return errors.Join(a.summarize(v, v.Differences...),
-					errors.New("the tables differ from a rebuild; 'rrwd init' repairs walks and clusters, and 'rrwd import --replace' all else"))
-			}
-			return a.summarize(v, fmt.Sprintf("exact: %s, %s and %s equal a rebuild",
-				count(v.Vertices, "vertex"), count(v.Edges, "edge"), count(v.Walks, "walk")))
-		}),
 	}
 }

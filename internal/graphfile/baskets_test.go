@@ -18,6 +18,7 @@ var basketSpellings = []string{
 	"basket,item,time\n1,007,2024-03-25T18:05:00Z",
 	"InvoiceNo;StockCode;Description;InvoiceDate;CustomerID\n1;007;jam;25.03.2024 18:05;9",
 	"user_id,product_name,product_id,order_id,created_at\n9,jam,007,1,2024-03-25 18:05:00",
+	"Order Item Report\nOrder ID,Item,Order Date\n1,007,2024-03-25 18:05",
 	"1::007::9::1711389900",
 	`{"ts":1711389900000,"sku":"007","session":1}`,
 }
@@ -47,6 +48,7 @@ func TestTimeSpellings(t *testing.T) {
 		"25/03/2024 18:05": "", "3/25/24, 6:05 pm": "", "25-Mar-2024 18:05": "", "March 25, 2024 6:05:00\u202fPM": "",
 		"Mon, 25 Mar 2024 18:05:00 GMT": "", "Mon Mar 25 18:05:00 +0000 2024": "", "1711389900000000": "",
 		"1711389900": "unix", "1711389900000": "unix-ms", "45376,7534722222222": "excel", "24|25|03 1805": "06|02|01 1504",
+		"2024-03-25 18:05 GMT": "2006-01-02 15:04 MST", "2024-03-25 13:05 -0500 EST": "2006-01-02 15:04 -0700 MST",
 	} {
 		got, _ := mustRead(t, graphfile.Baskets, timed(spelling), options{TimeFormat: format})
 		assert.WithinDuration(t, evening, got[0].At, time.Microsecond, spelling)
@@ -75,7 +77,12 @@ var basketRefusals = []refusal{
 	{timed("01/01/2024", "01/02/2024"), options{}, `^line 3: time "01/02/2024".*--time-format dmy`},
 	{timed("13/01/2024", "01/13/2024"), options{}, `^line 3: time "01/13/2024" is not spelled like the rest`},
 	{timed("45376"), options{}, `^line 2: time "45376".*--time-format.*excel`},
-	{timed("2024-03-25 18:05 EST"), options{}, `^line 2: .*no known spelling`},
+	{timed("2024-03-25 18:05 EST"), options{}, `^line 2: .*names a zone`},
+	{timed("2024-03-25 18:05 PST"), options{TimeFormat: "2006-01-02 15:04 MST"}, `^line 2: .*names a zone`},
+	{"product_id,order_id,0\njam,1,2", options{}, `^line 1: .*is a number.*--header`},
+	{"Sales in March\nwhole milk,jam\ntea", options{Wide: true}, `^line 1: "Sales in March" could be a title.*--skip 1`},
+	{"March sales\n1 2 3\n4 5", options{Wide: true}, `^line 1: "March sales" could be a title.*--skip 1`},
+	{"1,jam", options{Wide: true, Basket: "1"}, `--wide.*--basket`},
 	{timed("2024-02-30"), options{}, `^line 2: .*no known spelling`},
 	{"", options{TimeFormat: "iso"}, `--time-format "iso"`},
 	{"basket,item\n1,", options{}, `^line 2: .*item is empty`},
@@ -91,9 +98,13 @@ func TestBasketRefusals(t *testing.T) { assertRefusals(t, graphfile.Baskets, bas
 func TestWideBaskets(t *testing.T) {
 	for text, want := range map[string]string{
 		"whole milk, jam ,jam\n\n#tea\nrye bread,,\n": "1=whole milk 1=jam 1=jam 3=#tea 4=rye bread",
-		"1 2 3\n4\n5 6\n":             "1=1 1=2 1=3 2=4 3=5 3=6",
-		"sep=;\nItem 1;Item 2\na;b\n": "3=a 3=b",
-		"item1,item2\nitem2\n":        "1=item1 1=item2 2=item2",
+		"1 2 3\n4\n5 6\n":                       "1=1 1=2 1=3 2=4 3=5 3=6",
+		"sep=;\nItem 1;Item 2\na;b\n":           "3=a 3=b",
+		"Item(s),Item 1,Item 2\n2,milk,jam\n":   "2=milk 2=jam",
+		"Sales\n\nTID,Item 1,Item 2\n7,a,b,c\n": "4=a 4=b 4=c",
+		"Items\na,b\n":                          "2=a 2=b",
+		"rye bread\nwhole milk,jam\n":           "1=rye bread 2=whole milk 2=jam",
+		"item1,item2\nitem2\n":                  "1=item1 1=item2 2=item2",
 	} {
 		items, _ := mustRead(t, graphfile.Baskets, text, options{Wide: true})
 		var got []string

@@ -15,6 +15,7 @@ var excelHint = regexp.MustCompile(`^sep=\W+$`)
 // takes delimiters of several bytes, and keeps line ends in quotes as they are.
 type delimited struct {
 	delimiter string
+	noQuotes  bool
 	// keysAreNumbers lets # and % start a comment whatever follows them.
 	keysAreNumbers bool
 	// loneCells says that a row of one cell is data, even the cell "#flood".
@@ -26,7 +27,7 @@ type delimited struct {
 
 func (d delimited) read(in *input, cells []string) ([]string, error) {
 	for {
-		line, err := in.line()
+		line, err := in.rowLine()
 		if err != nil {
 			return nil, err
 		}

@@ -1,5 +1,5 @@
-// Package graphfile reads edges and baskets from files as they are published,
-// and writes edges and clusters for other tools to open.
+// Package graphfile reads edges, baskets and messages from files as they are
+// published, and writes edges, clusters and communities for other tools to open.
 //
 // Reading is layered, and each layer streams:
 //

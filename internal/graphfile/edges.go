@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/rrwd/rrwd"
@@ -62,14 +61,31 @@ const (
 	directionValue
 )
 
-func edgeRoles(opts Options) []role {
-	const pairs = "node vertex id item user product word name person character protein gene"
+// endNames returns the usual names of sources and of targets, so that those at one index go together.
+func endNames() (sources, targets []string) {
+	const (
+		pairs = "source:target source:dest source:destination src:tgt src:dst src:dest from:to " +
+			"origin:dest origin:destination sender:receiver sender:recipient"
+		things = "node vertex id item user product word name person character protein gene"
+	)
 	endings := []string{"id", "", "node", "nodeid", "vertex", "key", "name", "label"}
+	for pair := range strings.FieldsSeq(pairs) {
+		source, target, _ := strings.Cut(pair, ":")
+		sources, targets = append(sources, usualNames(source, endings...)...), append(targets, usualNames(target, endings...)...)
+	}
+	for _, ending := range []string{"#id", "id#", "#", "#key", "key#", "#name", "name#"} {
+		numbered := func(mark string) string { return strings.Replace(ending, "#", mark, 1) }
+		sources = append(sources, usualNames(things, numbered("1"), numbered("a"))...)
+		targets = append(targets, usualNames(things, numbered("2"), numbered("b"))...)
+	}
+	return append(sources, "startid", "vertex"), append(targets, "endid", "member")
+}
+
+func edgeRoles(opts Options) []role {
+	sources, targets := endNames()
 	return []role{
-		sourceValue: {flag: "source", choice: opts.Source, names: slices.Concat(
-			usualNames("source src from origin sender", endings...), usualNames(pairs, "1", "a"), []string{"startid", "vertex"})},
-		targetValue: {flag: "target", choice: opts.Target, names: slices.Concat(
-			usualNames("target tgt dst dest destination to receiver recipient", endings...), usualNames(pairs, "2", "b"), []string{"endid", "member"})},
+		sourceValue:    {flag: "source", choice: opts.Source, names: sources, partners: targets},
+		targetValue:    {flag: "target", choice: opts.Target, names: targets, partners: sources},
 		weightValue:    weightRole(opts),
 		directionValue: {optional: true, names: []string{"type"}}, // Gephi's
 	}

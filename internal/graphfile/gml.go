@@ -53,6 +53,9 @@ func (p *gmlParser) list(path []string) (a attributes, err error) {
 		case value != "[":
 			a.add(name, gmlText(value))
 		default:
+			if p.in.Direction == "" && name == "edge" && len(path) == 1 && path[0] == "graph" {
+				p.in.declare(gmlDirection(a)) // an import settles it at the first edge
+			}
 			if err := p.sublist(append(path, name), row); err != nil {
 				return a, err
 			}
@@ -68,7 +71,10 @@ func (p *gmlParser) sublist(path []string, row int) error {
 	p.in.row = row
 	switch strings.Join(path, "/") {
 	case "graph":
-		p.in.declare(directionOf(a.get("directed") == "1"))
+		if p.in.Direction == Undirected && gmlDirection(a) == Directed {
+			return errors.New("directed 1 comes after the first edge; move it above the edges")
+		}
+		p.in.declare(gmlDirection(a))
 	case "graph/node":
 		p.in.Rows++
 		id := a.get("id")
@@ -80,6 +86,8 @@ func (p *gmlParser) sublist(path []string, row int) error {
 	}
 	return nil
 }
+
+func gmlDirection(graph attributes) Direction { return directionOf(graph.get("directed") == "1") }
 
 // token returns a bracket, a word, or a string with its quotes.
 func (p *gmlParser) token() (token string, err error) {

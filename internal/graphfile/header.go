@@ -40,6 +40,9 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 			return layout{}, errors.New("the header has a stray quote")
 		}
 		return layout{first.last, first.cells, below}, nil
+	case hasRoles(first.cells, roles) && !anyRecurs(first, below):
+		return layout{}, fmt.Errorf("%.60q looks like a header, but one name is a number; say --header and choose that column by its place, or say --no-header",
+			s.join(first))
 	case headed > 0:
 		return layout{}, fmt.Errorf("%.60q looks like a header but has none of the usual names; name the columns with %s, or say --header, --no-header or --skip",
 			s.join(first), flagsOf(roles))
@@ -83,8 +86,15 @@ func (s sample) couldBeData(at int) bool {
 	if adjoins && filled(s.rows[at-1].cells) == len(header) {
 		return true
 	}
-	return len(header) == 2 && slices.ContainsFunc(s.rows[at+1:], func(row sampleRow) bool {
-		return !slices.Equal(row.cells, header) && (slices.Contains(row.cells, header[0]) || slices.Contains(row.cells, header[1]))
+	return len(header) == 2 && anyRecurs(s.rows[at], s.rows[at+1:])
+}
+
+// anyRecurs reports whether one of a row's first two cells is a word that other rows hold too, as keys are.
+func anyRecurs(row sampleRow, below []sampleRow) bool {
+	return slices.ContainsFunc(row.cells[:min(2, len(row.cells))], func(cell string) bool {
+		return cell != "" && !isPlainNumber(cell) && slices.ContainsFunc(below, func(other sampleRow) bool {
+			return !slices.Equal(other.cells, row.cells) && slices.Contains(other.cells, cell)
+		})
 	})
 }
 

@@ -106,6 +106,14 @@ func (in *input) line() (string, error) {
 	}
 }
 
+const byteOrderMark = "\ufeff"
+
+// rowLine is line for one that begins a row, where joined files leave their byte-order marks.
+func (in *input) rowLine() (string, error) {
+	line, err := in.line()
+	return strings.TrimPrefix(line, byteOrderMark), err
+}
+
 func (in *input) lineLength() int {
 	s := in.rest
 	if !in.hasCR {

@@ -44,7 +44,7 @@ func (t *table) openJSONLines() error {
 
 func (j *jsonLines) read(in *input, cells []string) ([]string, error) {
 	for {
-		line, err := in.line()
+		line, err := in.rowLine()
 		switch {
 		case err != nil:
 			return nil, err

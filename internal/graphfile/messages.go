@@ -1,9 +1,10 @@
 package graphfile
 
 import (
-	"fmt"
+	"errors"
 	"io"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/rrwd/rrwd"
 )
@@ -43,6 +44,9 @@ func Messages(r io.Reader, opts Options) (*Reader[rrwd.Message], error) {
 	if err != nil {
 		return nil, in.locate(err)
 	}
+	if opts.Time == NoColumn && opts.Text == "" && !in.Header && len(in.Unused) > 0 {
+		return nil, errors.New("without a header or a time, more than one column could be the text; give its number, as in --text 3")
+	}
 	times, err := newTimes(opts, t.ahead(messageTime))
 	if err != nil {
 		return nil, err
@@ -53,33 +57,10 @@ func Messages(r io.Reader, opts Options) (*Reader[rrwd.Message], error) {
 			if err != nil {
 				return err
 			}
+			if !utf8.ValidString(values[messageText]) {
+				in.NotUTF8++
+			}
 			return emit(rrwd.Message{Author: values[messageAuthor], Text: values[messageText], At: at, ID: values[messageID]})
 		})
 	}}, nil
-}
-
-// Labels reads a table of authors and their classes, to judge crowds by.
-func Labels(r io.Reader) (map[string]string, error) {
-	in, err := open(r, Options{})
-	if err != nil {
-		return nil, err
-	}
-	t, err := openTable(in, []role{
-		{flag: "author", names: append(messageRoles(Options{})[messageAuthor].names, "id")},
-		{flag: "label", names: []string{"label", "class", "topic", "group"}},
-	}, Options{})
-	labels := map[string]string{}
-	if err == nil {
-		err = t.each(func(values []string) error {
-			if known, found := labels[values[0]]; found && known != values[1] {
-				return fmt.Errorf("%.40q has two labels", values[0])
-			}
-			labels[values[0]] = values[1]
-			return nil
-		})
-	}
-	if err != nil {
-		return nil, in.locate(err)
-	}
-	return labels, nil
 }

@@ -21,6 +21,8 @@ func TestMessages(t *testing.T) {
 		"Text;Message ID;User Name;Sent at\n#flood, at last;9007199254740993;ana;2024-03-09 08:05\n":           numbered,
 		"ana,2024-03-09 08:05,\"#flood, at last\"\n":                                                           plain,
 		"ana\t2024-03-09 08:05\t#flood, at last\n":                                                             plain,
+		"ana\t2024-03-09 08:05\t\"Hello\" she said\n":                                                          {Author: "ana", Text: `"Hello" she said`, At: at},
+		"ana\t2024-03-09 08:05\t\"\"\"Hello\"\" she said\"\n":                                                  {Author: "ana", Text: `"Hello" she said`, At: at},
 		"author,time,text\nana,2024-03-09 08:05,\"two\nlines\"\n":                                              {Author: "ana", Text: "two\nlines", At: at},
 		`{"user": "ana", "time": "2024-03-09T08:05:00Z", "text": null}`:                                        {Author: "ana", At: at},
 		`{"user": "ana", "time": "2024-03-09T08:05:00Z", "text": "half a pair \ud83d, a bad byte ` + "\xff\"}": {Author: "ana", Text: "half a pair \ufffd, a bad byte \ufffd", At: at},
@@ -36,6 +38,23 @@ func TestMessagesWithoutTimesAreAChoice(t *testing.T) {
 	require.ErrorContains(t, err, "--time")
 	messages, _ := mustRead(t, graphfile.Messages, text, graphfile.Options{Time: graphfile.NoColumn})
 	assert.Equal(t, []rrwd.Message{{Author: "ana", Text: "flood"}}, messages)
+}
+
+func TestMessageRefusals(t *testing.T) {
+	assertRefusals(t, graphfile.Messages, []refusal{
+		{"ana,45376,hello", options{Time: graphfile.NoColumn}, `--text 3`},
+		{"author\ttime\ttext\nana\t2024-03-09\t\"Hello\n", options{}, `^line 2: .*never closed.*--no-quotes`},
+	})
+}
+
+func TestQuotesAsText(t *testing.T) {
+	messages, _ := mustRead(t, graphfile.Messages, "ana\t\"Hello\nbob\tbye\"\n", options{Time: graphfile.NoColumn, NoQuotes: true})
+	assert.Equal(t, []rrwd.Message{{Author: "ana", Text: `"Hello`}, {Author: "bob", Text: `bye"`}}, messages)
+}
+
+func TestTextsThatAreNotUTF8AreCounted(t *testing.T) {
+	_, summary := mustRead(t, graphfile.Messages, "ana,caf\xe9\nbob,café\n", options{Time: graphfile.NoColumn})
+	assert.Equal(t, 1, summary.NotUTF8)
 }
 
 func TestEmptyFileOfMessages(t *testing.T) {

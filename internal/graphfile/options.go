@@ -17,6 +17,7 @@ type Options struct {
 	Delimiter string // any text, or "tab", or "space" for runs of blanks
 	Header    bool   // the first row names the columns
 	NoHeader  bool   // every row is data
+	NoQuotes  bool   // a double quote is text like any other
 	Skip      int    // lines to pass over before anything is read
 	Wide      bool   // each line is one basket
 
@@ -40,6 +41,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--delimiter %q holds a quote or a line end", o.Delimiter)
 	case o.Header && o.NoHeader:
 		return errors.New("--header and --no-header contradict each other")
+	case o.Wide && o.Basket+o.Item+o.Time+o.TimeFormat != "":
+		return errors.New("--wide takes each line for a basket and each cell for an item; drop it, or --basket, --item, --time and --time-format")
 	case o.Skip < 0:
 		return fmt.Errorf("--skip %d is negative", o.Skip)
 	case o.Decimal != "" && o.Decimal != "." && o.Decimal != ",":

@@ -11,6 +11,7 @@ type role struct {
 	flag     string   // without dashes; empty if the user cannot choose the column
 	choice   string   // the flag's value: a name, a number or NoColumn
 	names    []string // usual names, simplified, the likeliest first
+	partners []string // if set, the name that goes with each of names
 	optional bool
 	prose    bool // cleaned rather than refused if it is no valid Unicode
 	// guess places an optional role in a file without a header, or returns -1.
@@ -41,29 +42,40 @@ func (r role) wantsName() bool {
 	return r.choice != "" && r.choice != NoColumn && !isDigits(r.choice)
 }
 
-// find returns the place of the role's name in a header, or -1.
+// find returns the place of the role's name in a header, or -1. A name whose
+// partner is there too comes first: in "from,to,source" the source is "from".
 func (r role) find(header []string) int {
-	names := r.names
+	names, partners := r.names, r.partners
 	if r.wantsName() {
 		if place := slices.Index(header, r.choice); place >= 0 {
 			return place
 		}
-		names = []string{simplify(r.choice)}
+		names, partners = []string{simplify(r.choice)}, nil
 	}
-	best, bestRank := -1, len(names)
+	simple := make([]string, len(header))
 	for place, name := range header {
-		name = simplify(name)
-		if rank := slices.Index(names, name); name != "" && rank >= 0 && rank < bestRank {
-			best, bestRank = place, rank
+		simple[place] = simplify(name)
+	}
+	unpaired := -1
+	for i, name := range names {
+		switch place := slices.Index(simple, name); {
+		case place < 0 || name == "":
+		case partners == nil || slices.Contains(simple, partners[i]):
+			return place
+		case unpaired < 0:
+			unpaired = place
 		}
 	}
-	return best
+	return unpaired
 }
 
 // namesRoles reports whether the cells are a header with every required role.
 func namesRoles(cells []string, roles []role) bool {
-	return !slices.ContainsFunc(cells, isPlainNumber) &&
-		!slices.ContainsFunc(roles, func(r role) bool { return !r.optional && r.find(cells) < 0 })
+	return !slices.ContainsFunc(cells, isPlainNumber) && hasRoles(cells, roles)
+}
+
+func hasRoles(cells []string, roles []role) bool {
+	return !slices.ContainsFunc(roles, func(r role) bool { return !r.optional && r.find(cells) < 0 })
 }
 
 func flagsOf(roles []role) string {

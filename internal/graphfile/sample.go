@@ -55,7 +55,7 @@ func bestSample(in *input, opts Options, score func(sample) int) sample {
 	best := sample{delimited: delimited{delimiter: ",", loneCells: opts.Wide}}
 	bestScore := -1
 	for _, delimiter := range candidates {
-		s := takeSample(in, delimited{delimiter: delimiter, loneCells: opts.Wide})
+		s := takeSample(in, delimited{delimiter: delimiter, noQuotes: opts.NoQuotes, loneCells: opts.Wide})
 		// Where nothing splits, a comma gives the least surprising report.
 		if n := score(s); n > bestScore || bestScore == 0 && delimiter == "," {
 			best, bestScore = s, n

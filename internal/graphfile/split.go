@@ -3,8 +3,11 @@ package graphfile
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 )
+
+var errUnclosed = errors.New("a quote is opened and never closed")
 
 // splitPlain is split in one pass, for the great majority of lines: those with
 // two or more cells, none empty, and no blank, quote, comment mark or brace.
@@ -29,7 +32,7 @@ func (d delimited) split(in *input, line string, cells []string) ([]string, erro
 		switch line = trimLeft(line, d.delimiter); {
 		case line == "" && d.delimiter == spaces:
 			return cells, nil
-		case strings.HasPrefix(line, `"`):
+		case d.opensQuote(line, len(cells)):
 			var err error
 			if cell, line, more, err = d.cutQuoted(in, line); err != nil {
 				return nil, err
@@ -45,6 +48,15 @@ func (d delimited) split(in *input, line string, cells []string) ([]string, erro
 	return cells, nil
 }
 
+// quotation matches a cell such as: "Hello" she said.
+var quotation = regexp.MustCompile(`^"(?:[^"\t]|"")*"(?:[^"\t ]| +[^\t ])`)
+
+// opensQuote reports whether the cell at place is quoted. Many files with tabs
+// quote nothing; in the first cell, though, a quotation shows a wrong delimiter.
+func (d delimited) opensQuote(line string, place int) bool {
+	return strings.HasPrefix(line, `"`) && !d.noQuotes && (d.delimiter != "\t" || place == 0 || !quotation.MatchString(line))
+}
+
 func (d delimited) cut(line string) (cell, rest string, found bool) {
 	if d.delimiter != spaces {
 		return strings.Cut(line, d.delimiter)
@@ -56,12 +68,14 @@ func (d delimited) cut(line string) (cell, rest string, found bool) {
 }
 
 func (d delimited) cutQuoted(in *input, line string) (cell, rest string, found bool, err error) {
-	if cell, rest, err = unquote(in, line[1:]); err != nil {
+	if cell, rest, err = unquote(in, line[1:]); errors.Is(err, errUnclosed) && !d.keysAreNumbers {
+		return "", "", false, fmt.Errorf("%w; if quotes are just text, say --no-quotes", err)
+	} else if err != nil {
 		return "", "", false, err
 	}
 	padding, rest, found := d.cut(rest)
 	if trimRight(padding) != "" {
-		err = fmt.Errorf("%.40q follows the quoted cell %.40q; double a quote inside a cell, or set --delimiter", padding, cell)
+		err = fmt.Errorf("%.40q follows the quoted cell %.40q; double a quote inside a cell, or see --delimiter and --no-quotes", padding, cell)
 	}
 	if !d.keysAreNumbers { // else it is a label, which no export has guarded
 		cell = unguardFormula(cell)
@@ -81,7 +95,7 @@ func unquote(in *input, line string) (cell, rest string, err error) {
 			earlier = append(append(earlier, part...), in.lineEnd...)
 			line, err = in.line()
 			if in.row = row; isEnd(err) {
-				err = errors.New("a quote is opened and never closed")
+				err = errUnclosed
 			}
 			if err != nil {
 				return "", "", err
@@ -103,9 +117,4 @@ func trimLeft(s, delimiter string) string {
 	return s
 }
 
-func trimRight(s string) string {
-	for s != "" && (s[len(s)-1] == ' ' || s[len(s)-1] == '\t') {
-		s = s[:len(s)-1]
-	}
-	return s
-}
+func trimRight(s string) string { return strings.TrimRight(s, " \t") }

@@ -56,10 +56,14 @@ func openTable(in *input, roles []role, opts Options) (*table, error) {
 func (t *table) openDelimited(opts Options) error {
 	_, comment := leadingComments(t.in)
 	s := bestSample(t.in, opts, func(s sample) int {
-		if at := s.namedHeader(t.roles); at >= 0 && !opts.NoHeader {
-			return math.MaxInt - s.rows[at].first // the earliest header beats all else
+		switch at := s.namedHeader(t.roles); {
+		case at < 0 || opts.NoHeader:
+			return s.regularity()
+		case s.delimiter == spaces: // it may be a title, such as "Order Item Report"
+			return math.MaxInt/2 - s.rows[at].first
+		default: // the earliest header beats all else
+			return math.MaxInt - s.rows[at].first
 		}
-		return s.regularity()
 	})
 	l, err := findLayout(t.in, s, t.roles, comment, opts)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -69,12 +70,16 @@ func (t *times) parse(cell string) (time.Time, error) {
 		return at, fmt.Errorf("time %.40q could have the day or the month first; say --time-format dmy or --time-format mdy", cell)
 	case err != nil && isTime(cell):
 		return at, fmt.Errorf("time %.40q is not spelled like the rest of the column; see --time-format", cell)
+	case err != nil && zoneName.MatchString(cell) && !strings.Contains(cell, "GMT"):
+		return at, fmt.Errorf("time %.40q names a zone, and such names are ambiguous; replace it with an offset such as -05:00", cell)
 	case err != nil:
 		return at, fmt.Errorf("time %.40q is in no known spelling; set --time-format (%s), or say --time %s", cell, timeFormats, NoColumn)
 	}
 	t.lastCell, t.last = cell, at.UTC()
 	return t.last, nil
 }
+
+var zoneName = regexp.MustCompile(`:\d\d.* [A-Z]{2,4}T\b`)
 
 const timeFormats = "dmy, mdy, unix, unix-ms, excel, or a layout such as '2006-01-02 15:04'"
 
@@ -97,9 +102,11 @@ func timeReadings(format string) ([]reading[time.Time], error) {
 		if !strings.Contains(format, "06") {
 			return nil, fmt.Errorf("--time-format %q is none of %s", format, timeFormats)
 		}
+		hasOffset := strings.Contains(format, "-07") || strings.Contains(format, "Z07")
 		one = func(cell string) (time.Time, bool) {
 			at, err := time.ParseInLocation(format, cell, time.UTC)
-			return at, err == nil
+			zone, _ := at.Zone() // package time takes any name for UTC
+			return at, err == nil && (hasOffset || zone == "UTC" || zone == "GMT")
 		}
 	}
 	return []reading[time.Time]{one}, nil

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/rrwd/rrwd"
@@ -21,22 +19,16 @@ func openWideBaskets(in *input, opts Options) (basketParser, error) {
 		return nil, fmt.Errorf("--wide reads delimited text, and this is %s", in.Format)
 	}
 	s := bestSample(in, opts, sample.splitRows)
-	if title := s.rowsAboveGap(); title != nil && !opts.Header && !opts.NoHeader {
-		in.row = title[0].first
-		return nil, fmt.Errorf("%.60q could be a title or a basket; say --skip %d or --no-header", title[0].cells[0], title[len(title)-1].last)
-	}
-	in.Header = len(s.rows) > 0 && (opts.Header || !opts.NoHeader && s.startsWithItemNumbers())
-	if in.Header {
-		if err := s.skipThrough(in, s.rows[0].last); err != nil {
-			return nil, err
-		}
+	unused, err := s.passWideHeader(in, opts)
+	if err != nil {
+		return nil, err
 	}
 	return func(emit func(rrwd.BasketItem) error) error {
 		return withFileHash(in, func(hash string) error {
 			return eachRow(in, s.delimited, func(items []string) error {
 				basket := hash + ":" + strconv.Itoa(in.row)
-				for _, item := range items {
-					if item == "" { // spreadsheets pad short rows
+				for place, item := range items {
+					if item == "" || unused[place] { // spreadsheets pad short rows
 						continue
 					}
 					if err := emit(rrwd.BasketItem{Basket: basket, Item: item}); err != nil {
@@ -61,32 +53,6 @@ func (s sample) splitRows() (score int) {
 		return score / 20
 	}
 	return score
-}
-
-// rowsAboveGap returns the leading rows of one cell if they alone are set off
-// from the rest, as a title is.
-func (s sample) rowsAboveGap() (title []sampleRow) {
-	for i := 1; i < len(s.rows); i++ {
-		if s.rows[i].first == s.rows[i-1].last+1 {
-			continue
-		}
-		if title != nil || slices.ContainsFunc(s.rows[:i], func(row sampleRow) bool { return len(row.cells) == 0 || filled(row.cells[1:]) > 0 }) {
-			return nil
-		}
-		title = s.rows[:i]
-	}
-	return title
-}
-
-var itemHeading = regexp.MustCompile(`(?i)^(?:item|product)(?:\(s\)|s)?[ _]?\d*$`)
-
-// startsWithItemNumbers recognises "Item 1,Item 2", unless those are items elsewhere.
-func (s sample) startsWithItemNumbers() bool {
-	return len(s.rows) > 1 && all(s.rows[0].cells, func(name string) bool {
-		return itemHeading.MatchString(name) && !slices.ContainsFunc(s.rows[1:], func(row sampleRow) bool {
-			return slices.ContainsFunc(row.cells, itemHeading.MatchString)
-		})
-	})
 }
 
 // withFileHash calls read with the hash of the text to come. The first basket's

@@ -5,23 +5,30 @@ import (
 	"strings"
 )
 
-// csvEncoder ends each row with the column from which Gephi takes the direction.
+// csvEncoder ends each edge with the column from which Gephi takes the direction.
 type csvEncoder struct{ shape }
 
 func (e csvEncoder) begin(buf []byte) []byte {
-	return append(buf, strings.Join(slices.Concat(e.ends[:], e.numbers), ",")+",type\n"...)
+	buf = append(buf, strings.Join(slices.Concat(e.ends, e.numbers), ",")...)
+	if e.direction != "" {
+		buf = append(buf, ",type"...)
+	}
+	return append(buf, '\n')
 }
 
 func (e csvEncoder) record(buf []byte, r record) []byte {
-	buf = append(appendCSVKey(buf, r.source), ',')
-	buf = append(appendCSVKey(buf, r.target), ',')
+	if buf = appendCSVKey(buf, r.source); e.direction != "" {
+		buf = appendCSVKey(append(buf, ','), r.target)
+	}
 	for i := range e.numbers {
-		if r.target != "" {
+		if buf = append(buf, ','); !e.lone(r) {
 			buf = appendNumber(buf, r.numbers[i])
 		}
-		buf = append(buf, ',')
 	}
-	return append(append(buf, e.direction...), '\n')
+	if e.direction != "" {
+		buf = append(append(buf, ','), e.direction...)
+	}
+	return append(buf, '\n')
 }
 
 func (csvEncoder) end(buf []byte) []byte { return buf }
@@ -29,7 +36,7 @@ func (csvEncoder) end(buf []byte) []byte { return buf }
 // appendCSVKey quotes whatever any reader might take for a delimiter, padding or a comment.
 func appendCSVKey(buf []byte, key string) []byte {
 	cell := guardFormula(key)
-	if cell == key && !strings.ContainsAny(key, "\",;|\t\r\n #%") {
+	if cell == key && !strings.HasPrefix(key, byteOrderMark) && !strings.ContainsAny(key, "\",;|\t\r\n #%") {
 		return append(buf, key...)
 	}
 	return append(append(append(buf, '"'), strings.ReplaceAll(cell, `"`, `""`)...), '"')

@@ -9,15 +9,19 @@ func (jsonLinesEncoder) begin(buf []byte) []byte { return buf }
 
 func (e jsonLinesEncoder) record(buf []byte, r record) []byte {
 	buf = appendJSONString(appendJSONName(buf, '{', e.ends[0]), r.source)
-	if buf = appendJSONName(buf, ',', e.ends[1]); r.target == "" {
-		buf = append(buf, "null"...)
+	if e.lone(r) {
+		buf = append(appendJSONName(buf, ',', e.ends[1]), "null"...)
 	} else {
-		buf = appendJSONString(buf, r.target)
+		if e.direction != "" {
+			buf = appendJSONString(appendJSONName(buf, ',', e.ends[1]), r.target)
+		}
 		for i, name := range e.numbers {
 			buf = appendNumber(appendJSONName(buf, ',', name), r.numbers[i])
 		}
 	}
-	buf = appendJSONString(appendJSONName(buf, ',', "type"), string(e.direction))
+	if e.direction != "" {
+		buf = appendJSONString(appendJSONName(buf, ',', "type"), string(e.direction))
+	}
 	return append(buf, "}\n"...)
 }
 

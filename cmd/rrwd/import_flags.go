@@ -1,0 +1,69 @@
+package main
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rrwd/rrwd/internal/graphfile"
+)
+
+func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
+	flags.StringVar((*string)(&o.Format), "format", "", "csv, jsonl, mtx, graphml, gml or pajek")
+	flags.StringVar(&o.Delimiter, "delimiter", "", "text between cells, or tab, or space")
+	flags.BoolVar(&o.Header, "header", false, "the first row names the columns")
+	flags.BoolVar(&o.NoHeader, "no-header", false, "every row is data")
+	flags.BoolVar(&o.NoQuotes, "no-quotes", false, "a double quote is text like any other")
+	flags.IntVar(&o.Skip, "skip", 0, "lines to pass over at the start")
+	flags.StringVar(&o.Source, "source", "", "`column` of the source, by name or number")
+	flags.StringVar(&o.Target, "target", "", "`column` of the target")
+	flags.StringVar(&o.Weight, "weight", "", "`column` of the weight, or none")
+	flags.StringVar(&o.Basket, "basket", "", "`column` of the basket")
+	flags.StringVar(&o.Item, "item", "", "`column` of the item")
+	flags.StringVar(&o.Author, "author", "", "`column` of a message's author")
+	flags.StringVar(&o.Text, "text", "", "`column` of a message's text")
+	flags.StringVar(&o.ID, "id", "", "`column` of a message's id, or none")
+	flags.StringVar(&o.Time, "time", "", "`column` of the time, or none")
+	flags.StringVar(&o.TimeFormat, "time-format", "", "dmy, mdy, unix, unix-ms, excel or a Go layout")
+	flags.BoolVar(&o.Wide, "wide", false, "each line is one basket")
+	flags.StringVar(&o.Key, "key", "", "node `attribute` that holds the key, in GraphML and GML")
+	flags.StringVar(&o.Decimal, "decimal", "", "decimal `mark`: . or ,")
+}
+
+// kindFlags holds the flags that not every kind of file has, by the value of --as.
+var kindFlags = map[string][]string{
+	"edges":      {"source", "target", "weight", "key", "decimal", "add", "repeats"},
+	"baskets":    {"basket", "item", "time", "time-format", "wide", "replay"},
+	messagesKind: {"author", "text", "id", "time", "time-format"},
+}
+
+// kindsNeeded returns the kinds that have a flag, unless kind has it too.
+func kindsNeeded(flag, kind string) []string {
+	if slices.Contains(kindFlags[kind], flag) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(kindFlags)), func(other string) bool { return !slices.Contains(kindFlags[other], flag) })
+}
+
+// checkKindFlags refuses a flag that the kind would ignore.
+func checkKindFlags(flags *pflag.FlagSet, kind string) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if needed := kindsNeeded(flag.Name, kind); err == nil && len(needed) > 0 {
+			err = usagef("--%s needs --as %s; %s take --%s", flag.Name, strings.Join(needed, " or --as "), kind, strings.Join(kindFlags[kind], ", --"))
+		}
+	})
+	return err
+}
+
+// addFileFlagsOf gives a command the flags for one kind of file alone.
+func addFileFlagsOf(kind string, flags *pflag.FlagSet, o *graphfile.Options) {
+	var every pflag.FlagSet
+	addFileFlags(&every, o)
+	every.VisitAll(func(flag *pflag.Flag) {
+		if len(kindsNeeded(flag.Name, kind)) == 0 {
+			flags.AddFlag(flag)
+		}
+	})
+}

@@ -1,0 +1,95 @@
+package graphfile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	itemHeading     = regexp.MustCompile(`(?i)^(?:item|product)(?:\(s\)|s)?[ _]?\d*$`)
+	numberedHeading = regexp.MustCompile(`(?i)^(?:item|product)[ _]?\d+$`)
+)
+
+// passWideHeader passes over the header of a wide file and the titles above it.
+// It returns the columns that hold no items, such as a count or an id.
+func (s sample) passWideHeader(in *input, opts Options) (unused map[int]bool, err error) {
+	if opts.NoHeader || len(s.rows) == 0 {
+		return unused, nil
+	}
+	at := s.itemHeader()
+	if at < 0 && !opts.Header {
+		return unused, s.refuseTitle(in)
+	}
+	header := s.rows[max(at, 0)]
+	in.Header, unused = true, map[int]bool{}
+	if slices.ContainsFunc(header.cells, numberedHeading.MatchString) {
+		for place, name := range header.cells {
+			// An unnamed first column is an index; a later one is padding.
+			if !numberedHeading.MatchString(name) && (name != "" || place == 0) {
+				unused[place], in.Unused = true, append(in.Unused, cmp.Or(name, "1"))
+			}
+		}
+	}
+	return unused, s.skipThrough(in, header.last)
+}
+
+// itemHeader finds a row such as "TID,Item 1,Item 2", unless those are items elsewhere, or returns -1.
+func (s sample) itemHeader() int {
+	hasHeading := func(row sampleRow) bool { return slices.ContainsFunc(row.cells, itemHeading.MatchString) }
+	at := slices.IndexFunc(s.rows, hasHeading)
+	if at < 0 || at == len(s.rows)-1 || slices.ContainsFunc(s.rows[at+1:], hasHeading) {
+		return -1
+	}
+	cells := s.rows[at].cells
+	numbered := len(slices.DeleteFunc(slices.Clone(cells), func(name string) bool { return !numberedHeading.MatchString(name) }))
+	belowTitles := !slices.ContainsFunc(s.rows[:at], func(row sampleRow) bool { return filled(row.cells) >= filled(cells) })
+	if at == 0 && all(cells, itemHeading.MatchString) || numbered > 1 && belowTitles {
+		return at
+	}
+	return -1
+}
+
+func (s sample) refuseTitle(in *input) error {
+	title := s.rowsAboveGap()
+	if title == nil && s.startsUnlikeItems() {
+		title = s.rows[:1]
+	}
+	if title == nil {
+		return nil
+	}
+	in.row = title[0].first
+	return fmt.Errorf("%.60q could be a title or a basket; say --skip %d or --no-header",
+		strings.TrimRight(s.join(title[0]), s.delimiter), title[len(title)-1].last)
+}
+
+// startsUnlikeItems reports whether the first row is words above nothing but
+// numbers, or one cell with more words than any item.
+func (s sample) startsUnlikeItems() bool {
+	var items []string
+	for _, row := range s.rows[1:] {
+		items = append(items, row.cells...)
+	}
+	first := s.rows[0].cells
+	words := len(strings.Fields(cellAt(first, 0)))
+	return filled(first) == 1 && all(items, func(item string) bool { return len(strings.Fields(item)) < words }) ||
+		strings.ContainsFunc(s.join(s.rows[0]), unicode.IsLetter) && all(items, isDigits)
+}
+
+// rowsAboveGap returns the leading rows of one cell if they alone are set off
+// from the rest, as a title is.
+func (s sample) rowsAboveGap() (title []sampleRow) {
+	for i := 1; i < len(s.rows); i++ {
+		if s.rows[i].first == s.rows[i-1].last+1 {
+			continue
+		}
+		if title != nil || slices.ContainsFunc(s.rows[:i], func(row sampleRow) bool { return len(row.cells) == 0 || filled(row.cells[1:]) > 0 }) {
+			return nil
+		}
+		title = s.rows[:i]
+	}
+	return title
+}
