@@ -103,6 +103,7 @@ func TestWideBaskets(t *testing.T) {
 		"Item(s),Item 1,Item 2\n2,milk,jam\n":   "2=milk 2=jam",
 		"Sales\n\nTID,Item 1,Item 2\n7,a,b,c\n": "4=a 4=b 4=c",
 		"Items\na,b\n":                          "2=a 2=b",
+		"TID,Item 1,Item 2\n":                   "",
 		"rye bread\nwhole milk,jam\n":           "1=rye bread 2=whole milk 2=jam",
 		"item1,item2\nitem2\n":                  "1=item1 1=item2 2=item2",
 	} {

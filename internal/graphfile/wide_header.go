@@ -41,7 +41,7 @@ func (s sample) passWideHeader(in *input, opts Options) (unused map[int]bool, er
 func (s sample) itemHeader() int {
 	hasHeading := func(row sampleRow) bool { return slices.ContainsFunc(row.cells, itemHeading.MatchString) }
 	at := slices.IndexFunc(s.rows, hasHeading)
-	if at < 0 || at == len(s.rows)-1 || slices.ContainsFunc(s.rows[at+1:], hasHeading) {
+	if at < 0 || slices.ContainsFunc(s.rows[at+1:], hasHeading) {
 		return -1
 	}
 	cells := s.rows[at].cells
