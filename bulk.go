@@ -30,7 +30,8 @@ func (s *Session) RemoveAuthors(ctx context.Context, authors iter.Seq[string]) e
 // RemoveEdges queues the removal of many edges, whatever their weights: all of them, or after an
 // error none.
 func (s *Session) RemoveEdges(ctx context.Context, edges iter.Seq[Edge]) error {
-	return s.store.EnqueueEdges(ctx, store.RemoveEdge, validated(infallible(edges), Edge.Validate, Edge.stored))
+	ends := converted(infallible(edges), func(e Edge) Edge { return Edge{e.Source, e.Target, 0} })
+	return s.store.EnqueueEdges(ctx, store.RemoveEdge, validated(ends, Edge.Validate, Edge.stored))
 }
 
 func (s *Session) enqueueKeys(ctx context.Context, op store.Op, role string, keys iter.Seq[string]) error {

@@ -20,8 +20,8 @@ var (
 	ErrNotEmpty = store.ErrNotEmpty
 	// ErrTableBusy means that triggers could not be changed without holding up the table's writers.
 	ErrTableBusy = store.ErrTableBusy
-	// ErrFollowBroken means that the followed table, or its triggers, are gone or switched off.
-	// Updates fail until [Client.Follow] or [Client.Unfollow] is called.
+	// ErrFollowBroken means that the followed table, or its triggers, are gone or switched off, or
+	// that its condition raises an error on a row. Updates fail until that is mended, as the error says.
 	ErrFollowBroken = store.ErrFollowBroken
 )
 
@@ -50,7 +50,7 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 		return report, err
 	}
 	err = c.alterTriggers(ctx, func(tx *store.Tx) error {
-		if err := c.changeSettings(ctx, tx, options.Settings, false); err != nil {
+		if err := c.changeSettings(ctx, tx, options.Settings, options.Replace); err != nil {
 			return err
 		}
 		f, err := tx.Follower(ctx)
@@ -92,9 +92,21 @@ func (c *Client) Unfollow(ctx context.Context) (followed bool, err error) {
 		if followed = f != nil; !followed || err != nil {
 			return err
 		}
+		keepStoredDirection(tx)
+		if err := tx.SaveSettings(ctx); err != nil {
+			return err
+		}
 		return tx.StopFollowing(ctx)
 	})
 	return followed, err
+}
+
+// keepStoredDirection is for work that goes on with the stored edges. If [Client.Follow] has changed
+// directed and its load is still to come, they have the earlier direction.
+func keepStoredDirection(tx *store.Tx) {
+	if tx.Edges > 0 && tx.Built != nil {
+		tx.Settings.Directed = tx.Built.Directed
+	}
 }
 
 // alterTriggers tries work until it gets its locks. Between the tries, the table's writers catch up.

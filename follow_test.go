@@ -374,3 +374,71 @@ func TestFollowingAndHashtagsExcludeEachOther(t *testing.T) {
 	g.follow(orderLines)
 	require.ErrorContains(t, g.ChangeSettings(background, hashtags), "follows the table")
 }
+
+func TestReplaceChangesSettingsThatTheOldGraphWouldRefuse(t *testing.T) {
+	t.Parallel()
+	replace := func(name, value string) rrwd.FollowOptions {
+		return rrwd.FollowOptions{Replace: true, Settings: func(s *rrwd.Settings) error { return s.Set(name, value) }}
+	}
+	g := newGraph(t).withOrderLines()
+	require.NoError(t, g.AddBasket(background, rrwd.Basket{ID: "old", Items: []string{"x", "y"}, At: dawn}))
+	g.update()
+	_, err := g.Follow(background, g.located(orderLines), replace("max_age", "1h"))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"a", "b"}, g.vertices())
+
+	g = newGraph(t)
+	g.apply("x-y:1")
+	g.exec(`CREATE TABLE rrwd.t (k text, item text, UNIQUE (k, item));
+		INSERT INTO rrwd.t SELECT 'a', 'b' UNION ALL SELECT i::text, i::text FROM generate_series(1, 70000) AS i`)
+	pairs := g.located(rrwd.FollowedTable{Source: "k", Target: "item"})
+	ctx, cancel := context.WithCancel(background)
+	defer cancel()
+	_, err = g.with(rrwd.Options{Progress: func(rrwd.Progress) { cancel() }}).Follow(ctx, pairs, replace("directed", "true"))
+	require.ErrorIs(t, err, context.Canceled)
+	_, err = g.Unfollow(background)
+	require.NoError(t, err)
+	assert.False(t, g.status().Settings.Directed, "the old graph stays, and so does its direction")
+	g.updateTo("x-y:1")
+
+	g.exec("DELETE FROM rrwd.t WHERE k = item")
+	_, err = g.Follow(background, pairs, replace("directed", "true"))
+	require.NoError(t, err)
+	assert.Equal(t, parseEdges("a-b:1"), g.edges())
+	g.verify()
+}
+
+func TestWritesAreNotedWhileTheSchemaHasAnotherName(t *testing.T) {
+	t.Parallel()
+	for _, table := range []rrwd.FollowedTable{orderLines, {Source: "k", Target: "item"}} {
+		g, other := newGraph(t), pgtest.Schema(t)
+		g.exec(`CREATE TABLE rrwd.t (k text, item text, UNIQUE (k, item)) PARTITION BY LIST (k);
+			CREATE TABLE rrwd.rest PARTITION OF rrwd.t DEFAULT; INSERT INTO rrwd.t VALUES ('a', 'b'), ('a', 'c'), ('b', 'a'), ('b', 'd')`)
+		g.follow(table)
+		g.exec("ALTER SCHEMA " + g.Schema() + " RENAME TO " + other)
+		g.exec(strings.ReplaceAll(`INSERT INTO t VALUES ('c', 'd'), ('c', 'e'); DELETE FROM t WHERE item = 'c';
+			UPDATE t SET item = 'e' WHERE item = 'a'`, " t ", " "+other+".t "))
+		g.exec("ALTER SCHEMA " + other + " RENAME TO " + g.Schema())
+		assert.False(t, g.update().Loaded)
+		assert.Zero(t, g.status().UnusableRows)
+		noted := g.edges()
+		_, err := g.Follow(background, g.located(table), rrwd.FollowOptions{Replace: true})
+		require.NoError(t, err)
+		assert.Equal(t, g.edges(), noted)
+	}
+}
+
+func TestConditionThatRaisesIsNamed(t *testing.T) {
+	t.Parallel()
+	g, table := newGraph(t).withOrderLines(), rrwd.FollowedTable{Basket: "k", Item: "item", Where: "10 / k > 0"}
+	g.follow(table)
+	g.exec("INSERT INTO rrwd.t VALUES (0, 'c')")
+	_, noted := g.Update(background)
+	_, loaded := g.Follow(background, g.located(table), rrwd.FollowOptions{Replace: true})
+	for _, err := range []error{noted, loaded} {
+		require.ErrorIs(t, err, rrwd.ErrFollowBroken)
+		assert.Regexp(t, `"10 / k > 0".*division by zero.*change that row`, err.Error())
+	}
+	g.exec("UPDATE rrwd.t SET k = 1")
+	g.updateTo("a-b:1 a-c:1 b-c:1")
+}

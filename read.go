@@ -2,6 +2,7 @@ package rrwd
 
 import (
 	"context"
+	"fmt"
 	"iter"
 
 	"github.com/rrwd/rrwd/internal/engine"
@@ -61,6 +62,9 @@ func (s *Session) Vertices(ctx context.Context) iter.Seq2[string, error] {
 
 // FirstVertices returns up to n keys that begin with a prefix, in byte order.
 func (s *Session) FirstVertices(ctx context.Context, prefix string, n int) ([]string, error) {
+	if n < 0 {
+		return nil, fmt.Errorf("%w: the number of keys must be at least 0, not %d", ErrInvalid, n)
+	}
 	if prefix != "" {
 		if err := validateKey("prefix", prefix); err != nil {
 			return nil, err
@@ -71,9 +75,7 @@ func (s *Session) FirstVertices(ctx context.Context, prefix string, n int) ([]st
 
 // Edges yields every edge; an undirected one comes once from each end.
 func (s *Session) Edges(ctx context.Context) iter.Seq2[Edge, error] {
-	return func(yield func(Edge, error) bool) {
-		s.store.Edges(ctx)(func(edge store.Edge, err error) bool { return yield(Edge(edge), err) })
-	}
+	return converted(s.store.Edges(ctx), func(edge store.Edge) Edge { return Edge(edge) })
 }
 
 // Walks yields every walk.
@@ -90,6 +92,7 @@ func (c *Client) Export(ctx context.Context) iter.Seq2[Edge, error] {
 	return func(yield func(Edge, error) bool) {
 		more := true
 		_, err := c.store.Audit(ctx, func(tx *store.Tx) error {
+			keepStoredDirection(tx)
 			return engine.Export(ctx, tx, c.resources, func(edge store.Edge) bool {
 				more = yield(Edge(edge), nil)
 				return more

@@ -39,6 +39,17 @@ CREATE FUNCTION {schema}.follow_target({{.Table}}) RETURNS {{.Source.KeyType}} L
 
 CREATE FUNCTION {schema}.follow_note() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = {schema}, pg_temp AS $$
 BEGIN
+    -- If the schema was renamed, it is off the search path, and only the trigger leads to it.
+    IF to_regproc('follow_note') IS NULL THEN
+        EXECUTE format(
+            'INSERT INTO %1$s.follow_notes
+            SELECT %1$s.follow_source($1){{if .Edges}}, %1$s.follow_target($1){{end}} WHERE $3 UNION ALL
+            SELECT %1$s.follow_source($2){{if .Edges}}, %1$s.follow_target($2){{end}} WHERE $4',
+            (SELECT pronamespace::regnamespace FROM pg_trigger JOIN pg_proc AS p ON p.oid = tgfoid
+            WHERE tgrelid = TG_RELID AND tgname = TG_NAME)
+        ) USING OLD, NEW, TG_OP <> 'INSERT', TG_OP <> 'DELETE';
+        RETURN NULL;
+    END IF;
     IF TG_OP <> 'INSERT' THEN
         INSERT INTO follow_notes VALUES (follow_source(OLD){{if .Edges}}, follow_target(OLD){{end}});
     END IF;

@@ -8,12 +8,14 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 )
 
-// ErrFollowBroken means that the followed table, or its triggers, are gone or switched off.
+// ErrFollowBroken means that the followed table, or its triggers, are gone or switched off, or that
+// its condition raises an error on a row.
 var ErrFollowBroken = errors.New("the graph can no longer follow its table")
 
 // A Follower keeps one update in step with the followed table.
@@ -158,7 +160,7 @@ func (f *Follower) read(ctx context.Context, scan bool, work func() error) error
 		_, err = f.tx.exec(ctx, "follow_scan")
 	}
 	if err == nil {
-		err = work()
+		err = f.explainCondition(work())
 	}
 	if err != nil {
 		return err
@@ -183,6 +185,17 @@ func (f *Follower) read(ctx context.Context, scan bool, work func() error) error
 	}
 	_, err = f.tx.exec(ctx, "follow_set_marks", marks)
 	return err
+}
+
+// explainCondition names the condition if it is what failed. The rest of follow_rows raises no error
+// on any row.
+func (f *Follower) explainCondition(err error) error {
+	const dataException, raisedByFunction = "22", "P0" // classes of SQLSTATE
+	if state := sqlState(err); f.Where == "" || !strings.HasPrefix(state, dataException) && !strings.HasPrefix(state, raisedByFunction) {
+		return err
+	}
+	return fmt.Errorf("%w: the condition %q fails on a row of %s: %w; change that row, or replace the graph and follow with another condition",
+		ErrFollowBroken, f.Where, f.Name, err)
 }
 
 func (t *Tx) enterFollowed(ctx context.Context) error {
