@@ -36,31 +36,6 @@ type ReplaySteps struct {
 // All items are read and checked before anything is loaded. After that each update is a transaction
 // of its own, and the same call resumes a replay that was stopped, unless it replaces the graph.
 func (c *Client) ReplayBaskets(ctx context.Context, items iter.Seq2[BasketItem, error], step time.Duration, options ImportOptions) (ReplayReport, error) {
-	rows := validated(items, BasketItem.Validate, func(item BasketItem) timedRow {
-		return timedRow{item.At, [3]string{item.Basket, item.Item}}
-	})
-	return c.replay(ctx, rows, step, options, func(rows iter.Seq2[timedRow, error]) engine.Import {
-		return engine.Import{Items: func(yield func(engine.Item, error) bool) {
-			rows(func(row timedRow, err error) bool {
-				return yield(engine.Item{Basket: row.texts[0], Item: row.texts[1], At: row.at}, err)
-			})
-		}}
-	})
-}
-
-// A replayer feeds a timeline to updates.
-type replayer struct {
-	timeline
-	client   Client // reports no progress of its own
-	options  ImportOptions
-	asImport func(iter.Seq2[timedRow, error]) engine.Import
-	progress func(stage string, done, total int64)
-	report   ReplayReport
-}
-
-func (c *Client) replay(ctx context.Context, rows iter.Seq2[timedRow, error], step time.Duration, options ImportOptions,
-	asImport func(iter.Seq2[timedRow, error]) engine.Import,
-) (ReplayReport, error) {
 	if step < MinReplayStep || options.Queue {
 		return ReplayReport{}, fmt.Errorf("%w: a replay takes steps of %s or more, and cannot be queued", ErrInvalid, MinReplayStep)
 	}
@@ -70,11 +45,12 @@ func (c *Client) replay(ctx context.Context, rows iter.Seq2[timedRow, error], st
 	started, share := time.Now(), c.resources.Memory/8
 	space := spill.NewSpace(share, int(min(share/4, 16<<20)))
 	defer space.Close()
-	r := replayer{timeline: timeline{step: step, bins: spill.NewBins(space)}, client: *c, options: options, asImport: asImport}
+	r := replayer{timeline: timeline{step: step, bins: spill.NewBins(space)}, client: *c, options: options}
 	r.client.resources.Memory -= share
 	if r.progress, r.client.resources.Progress = c.resources.Progress, nil; r.progress == nil {
 		r.progress = func(string, int64, int64) {}
 	}
+	rows := validated(items, BasketItem.Validate, func(item BasketItem) engine.Item { return engine.Item(item) })
 	if err := r.fill(ctx, rows, func(rows int64) { r.progress("reading rows", rows, 0) }); err != nil {
 		return ReplayReport{}, err
 	}
@@ -84,6 +60,15 @@ func (c *Client) replay(ctx context.Context, rows iter.Seq2[timedRow, error], st
 	}
 	r.report.Duration = time.Since(started)
 	return r.report, err
+}
+
+// A replayer feeds a timeline to updates.
+type replayer struct {
+	timeline
+	client   Client // reports no progress of its own
+	options  ImportOptions
+	progress func(stage string, done, total int64)
+	report   ReplayReport
 }
 
 func (r *replayer) run(ctx context.Context) error {
@@ -148,17 +133,13 @@ func (r *replayer) expireBefore(ctx context.Context, next int64) error {
 // update moves the clock to the end of a step, and applies the rows of some.
 func (r *replayer) update(ctx context.Context, step int64, filled []int64) error {
 	clock, first := time.UnixMicro(min(step, r.newest.UnixMicro())).UTC(), r.report.Updates == 0
-	file := r.asImport(r.rows(filled))
-	file.Replace = first && r.options.Replace
-	report, err := r.client.update(ctx, engine.Job{Import: &file}, func(tx *store.Tx) (err error) {
-		if file.Replace {
-			tx.NewestEvent = nil
+	file := engine.Import{Items: r.rows(filled), Replace: first && r.options.Replace, Until: clock}
+	report, err := r.client.update(ctx, engine.Job{Import: &file}, func(tx *store.Tx) error {
+		if !first {
+			return nil
 		}
-		if first {
-			r.report.From, err = clock, r.client.changeSettings(ctx, tx, r.chooseSettings, file.Replace)
-		}
-		tx.Observe(clock)
-		return err
+		r.report.From = clock
+		return r.client.changeSettings(ctx, tx, r.chooseSettings, file.Replace)
 	})
 	if err == nil {
 		r.report.add(report, clock)

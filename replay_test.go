@@ -73,6 +73,24 @@ func TestReplaySkipsStepsInWhichNothingHappens(t *testing.T) {
 	g.verify()
 }
 
+func TestReplacingReplayTurnsTheClockBackUnlessThereAreMessages(t *testing.T) {
+	t.Parallel()
+	g, replace := newGraph(t), rrwd.ImportOptions{Replace: true}
+	_, err := g.replay(posts("x,y@600"), replace)
+	require.NoError(t, err)
+	_, err = g.replay(posts("a,b@10 c,d@70"), replace)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"01:10", "01:00"},
+		column[string](g, "SELECT to_char(at AT TIME ZONE 'UTC', 'HH24:MI') FROM rrwd.updates ORDER BY update_id DESC LIMIT 2"))
+
+	noon := dawn.Add(12 * time.Hour)
+	require.NoError(t, g.AddMessages(background, slices.Values([]rrwd.Message{{Author: "ann", Text: "lunch", At: noon}})))
+	g.update()
+	_, err = g.replay(posts("a,b@10 c,d@70"), replace)
+	require.NoError(t, err)
+	assert.WithinDuration(t, noon, *g.status().NewestEvent, 0)
+}
+
 func TestReplayRefusesABadFileWhole(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t)

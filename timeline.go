@@ -7,31 +7,26 @@ import (
 	"iter"
 	"time"
 
+	"github.com/rrwd/rrwd/internal/engine"
 	"github.com/rrwd/rrwd/internal/spill"
 )
 
-// A timedRow is a row of any kind that can be replayed: a time, and up to three texts.
-type timedRow struct {
-	at    time.Time
-	texts [3]string
-}
-
-func (r *timedRow) pack(data []byte) []byte {
-	data = binary.AppendVarint(data, r.at.UnixMicro())
-	for _, text := range r.texts {
-		data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
+func packItem(data []byte, item engine.Item) []byte {
+	data = binary.AppendVarint(data, item.At.UnixMicro())
+	for _, key := range [...]string{item.Basket, item.Item} {
+		data = append(binary.AppendUvarint(data, uint64(len(key))), key...)
 	}
 	return data
 }
 
-func (r *timedRow) unpack(data []byte) (rest []byte) {
+func unpackItem(data []byte) (item engine.Item, rest []byte) {
 	micros, n := binary.Varint(data)
-	r.at, data = time.UnixMicro(micros), data[n:]
-	for i := range r.texts {
+	item.At, data = time.UnixMicro(micros), data[n:]
+	for _, key := range [...]*string{&item.Basket, &item.Item} {
 		size, n := binary.Uvarint(data)
-		r.texts[i], data = string(data[n:][:size]), data[n:][size:]
+		*key, data = string(data[n:][:size]), data[n:][size:]
 	}
-	return data
+	return item, data
 }
 
 // A timeline holds rows by the step that their time falls in. A step is known by its end, in
@@ -44,7 +39,7 @@ type timeline struct {
 
 func (t *timeline) stepOf(at time.Time) int64 { return at.Truncate(t.step).Add(t.step).UnixMicro() }
 
-func (t *timeline) fill(ctx context.Context, rows iter.Seq2[timedRow, error], report func(rows int64)) error {
+func (t *timeline) fill(ctx context.Context, rows iter.Seq2[engine.Item, error], report func(rows int64)) error {
 	const progressRows = 1 << 16
 	var packed []byte
 	var count int64
@@ -52,14 +47,14 @@ func (t *timeline) fill(ctx context.Context, rows iter.Seq2[timedRow, error], re
 		if err != nil {
 			return err
 		}
-		if count++; row.at.IsZero() {
-			return fmt.Errorf("%w: a replay needs times, and row %d (%.40q) has none", ErrInvalid, count, row.texts[0])
+		if count++; row.At.IsZero() {
+			return fmt.Errorf("%w: a replay needs times, and row %d (%.40q) has none", ErrInvalid, count, row.Basket)
 		}
-		if row.at.After(t.newest) {
-			t.newest = row.at
+		if row.At.After(t.newest) {
+			t.newest = row.At
 		}
-		packed = row.pack(packed[:0])
-		if err := t.bins.Add(t.stepOf(row.at), packed); err != nil {
+		packed = packItem(packed[:0], row)
+		if err := t.bins.Add(t.stepOf(row.At), packed); err != nil {
 			return err
 		}
 		if count%progressRows == 0 {
@@ -74,16 +69,16 @@ func (t *timeline) fill(ctx context.Context, rows iter.Seq2[timedRow, error], re
 	return t.bins.Seal()
 }
 
-func (t *timeline) rows(steps []int64) iter.Seq2[timedRow, error] {
-	return func(yield func(timedRow, error) bool) {
-		var row timedRow
+func (t *timeline) rows(steps []int64) iter.Seq2[engine.Item, error] {
+	return func(yield func(engine.Item, error) bool) {
+		var row engine.Item
 		for data, err := range t.bins.Read(steps) {
 			if err != nil {
-				yield(timedRow{}, err)
+				yield(engine.Item{}, err)
 				return
 			}
 			for len(data) > 0 {
-				if data = row.unpack(data); !yield(row, nil) {
+				if row, data = unpackItem(data); !yield(row, nil) {
 					return
 				}
 			}

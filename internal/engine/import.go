@@ -21,6 +21,8 @@ type Import struct {
 	Combine func(total, weight float64) float64
 	Add     bool // the total is added to the stored weight, and does not replace it
 	Replace bool // the stored graph and the queue are dropped first
+	// Until, if set, is a time that the events clock reaches even if no item does.
+	Until time.Time
 }
 
 // An Item is a row of an import of baskets.
@@ -42,6 +44,9 @@ func (u *update) readImport(ctx context.Context, b *batch) error {
 	}
 	if err := b.feed.Accept(feed); err != nil {
 		return err
+	}
+	if !u.file.Until.IsZero() {
+		u.tx.Observe(u.file.Until)
 	}
 	keys := u.newKeyLog()
 	if err := errors.Join(read(ctx, b, keys), b.seal()); err != nil {
