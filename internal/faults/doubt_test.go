@@ -15,7 +15,7 @@ func testImportInDoubt(t *testing.T, p program) {
 	p.run(t, schema, migrateArgs()...)
 	dsn, stop := startProxy(t, schema, cutAfterCommit(func() bool { return true }))
 	defer stop()
-	command, output := p.command(t.Context(), dsn, schema, "import", "--add", "../../examples/shop.csv")
+	command, output := p.command(t.Context(), dsn, schema, "import", "--add", shopFile)
 	require.Error(t, command.Run())
 	assert.Contains(t, output.String(), "may have been imported")
 }

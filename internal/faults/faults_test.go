@@ -8,8 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/rrwd/rrwd/internal/pgtest"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -58,8 +60,13 @@ func TestFaults(t *testing.T) {
 
 	// A round without a fault shows how many messages each command sends.
 	commands, lengths := []string{"import", "update", "migrate", "init", "update"}, map[string]int64{}
-	for _, command := range commands[:4] {
-		lengths[command] = play(0, command, noFault, 0).messages.Load()
+	if pgtest.Distributed() {
+		commands = append(commands, "distribute") // a schema that is filled
+	}
+	for _, command := range commands {
+		if lengths[command] == 0 {
+			lengths[command] = play(0, command, noFault, 0).messages.Load()
+		}
 	}
 	h.tally = &tally{rounds: map[string][3]int{}}
 
@@ -75,4 +82,12 @@ func TestFaults(t *testing.T) {
 		play(i+1, command, faults[i%len(faults)], 1+random.Int64N(lengths[command]*6/5))
 	}
 	t.Log(h.tally)
+
+	// A fault that is not certain can miss by chance. A full disk misses most: two victims in three.
+	const manyRounds = 30
+	for _, f := range faults {
+		counts := h.tally.rounds[f.group()]
+		rounds, victims := counts[0], counts[1]
+		assert.False(t, rounds >= manyRounds && victims == 0, "%q hurt no victim in %d rounds", f.name, rounds)
+	}
 }

@@ -18,15 +18,21 @@ type fault struct {
 	atCommit bool
 	// lasts says that it goes on until someone has failed.
 	lasts bool
+	// certain says that no victim escapes it.
+	certain bool
 }
+
+// group is its name in the tally.
+func (f fault) group() string { return "fault: " + f.name }
 
 var noFault = fault{name: "none", strike: func(*round, func()) error { return nil }, atCommit: true}
 
 // faults returns those that the server allows.
 func (s server) faults() []fault {
 	anywhere := []fault{{
-		name:   "kill rrwd",
-		strike: func(r *round, _ func()) error { return (<-r.victim).Signal(os.Kill) },
+		name:    "kill rrwd",
+		strike:  func(r *round, _ func()) error { return (<-r.victim).Signal(os.Kill) },
+		certain: true,
 	}, {
 		name: "terminate its backend",
 		strike: func(r *round, _ func()) error {
@@ -41,7 +47,7 @@ func (s server) faults() []fault {
 			r.cutNextCommit.Store(true)
 			return nil
 		},
-		atCommit: true, lasts: true,
+		atCommit: true, lasts: true, certain: true,
 	}, {
 		name: "fail writes",
 		strike: func(r *round, _ func()) error {

@@ -25,11 +25,12 @@ import (
 var (
 	faultCount = flag.Int("faults", 12, "number of faults")
 	seed       = flag.Uint64("seed", 1, "chooses the data, the faults and their moments")
-	distribute = flag.Bool("distribute", os.Getenv("RRWD_TEST_DISTRIBUTE") != "", "migrate with --distribute, for a Citus cluster in RRWD_TEST_DSN")
 )
 
 // patience is how long anything may take before it counts as hung.
 const patience = time.Minute
+
+const shopFile = "../../examples/shop.csv"
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
@@ -66,7 +67,7 @@ func (p program) run(t *testing.T, schema string, args ...string) {
 }
 
 func migrateArgs() []string {
-	if *distribute {
+	if pgtest.Distributed() {
 		return []string{"migrate", "--distribute"}
 	}
 	return []string{"migrate"}

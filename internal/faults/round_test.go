@@ -48,6 +48,10 @@ func (r *round) play(random *rand.Rand) {
 		file, args = g.draftImport(r.t, random)
 	case "migrate":
 		schema, args = pgtest.Schema(r.t), migrateArgs()
+	case "distribute":
+		schema, args = pgtest.Schema(r.t), migrateArgs()
+		r.program.run(r.t, schema, "migrate")
+		r.program.run(r.t, schema, "import", shopFile)
 	}
 
 	stopOthers := r.startOthers(ctx, random)
@@ -63,6 +67,11 @@ func (r *round) play(random *rand.Rand) {
 	}
 	r.cutNextCommit.Store(false)
 	g.pool.Reset()
+	if r.fault.name == noFault.name {
+		require.True(r.t, succeeded, "rrwd failed without a fault: %s", said)
+		require.False(r.t, r.hurt.Load(), "another client failed without a fault")
+	}
+	require.False(r.t, succeeded && r.fault.certain, "the fault had no effect: %s", said)
 	if succeeded && r.command == "import" {
 		g.acknowledge(file)
 	}
@@ -71,10 +80,13 @@ func (r *round) play(random *rand.Rand) {
 	if strings.Contains(said, "was not imported") {
 		assert.NotContains(r.t, applied, file.name(), said)
 	}
-	if r.command == "migrate" {
+	switch r.command {
+	case "migrate":
 		r.checkMigration(schema, succeeded)
+	case "distribute":
+		r.checkDistribution(schema, succeeded)
 	}
-	r.tally.round([]string{"fault: " + r.fault.name, "victim: " + r.command, "graph: " + g.kind, "all"}, !succeeded, r.hurt.Load())
+	r.tally.round([]string{r.fault.group(), "victim: " + r.command, "graph: " + g.kind, "all"}, !succeeded, r.hurt.Load())
 }
 
 func (r *round) runVictim(ctx context.Context, schema string, args []string) (succeeded bool, said string) {
@@ -142,7 +154,7 @@ func (r *round) startOthers(ctx context.Context, random *rand.Rand) (stop func()
 		_, err := g.Update(ctx)
 		return err
 	})
-	if !*distribute { // Citus gives no snapshot across shards
+	if !pgtest.Distributed() { // Citus gives no snapshot across shards
 		repeat(60*time.Millisecond, &r.tally.reads, func(*rand.Rand) error { return g.read(ctx) })
 	}
 	return func() {
@@ -187,9 +199,27 @@ func (r *round) checkMigration(schema string, succeeded bool) {
 	if succeeded || slices.Contains(graphs, schema) {
 		r.program.run(r.t, schema, "status")
 	}
-	if *distribute {
+	if pgtest.Distributed() {
 		r.program.run(r.t, schema, migrateArgs()...)
 	}
-	r.program.run(r.t, schema, "import", "../../examples/shop.csv")
+	r.program.run(r.t, schema, "import", shopFile)
 	r.program.run(r.t, schema, "verify")
+}
+
+// checkDistribution checks that a filled schema is spread wholly or not at all, and has kept its
+// rows, both now and after a second try.
+func (r *round) checkDistribution(schema string, succeeded bool) {
+	spread := func() (tables int) {
+		require.NoError(r.t, r.graph.pool.QueryRow(r.t.Context(), `SELECT count(*) FROM pg_dist_partition
+			JOIN pg_class ON oid = logicalrelid WHERE relnamespace = $1::text::regnamespace`, schema).Scan(&tables))
+		return tables
+	}
+	r.program.run(r.t, schema, "verify") // which compares the rows with the counts in the state
+	before := spread()
+	r.program.run(r.t, schema, migrateArgs()...)
+	r.program.run(r.t, schema, "verify")
+	require.Positive(r.t, spread())
+	if succeeded || before > 0 {
+		require.Equal(r.t, spread(), before, "tables that were distributed")
+	}
 }
