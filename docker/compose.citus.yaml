@@ -1,4 +1,4 @@
-# A Citus coordinator with two workers. Put POSTGRES_PASSWORD in .env, beside this file. See docs/scaling.md.
+# A Citus coordinator with two workers. Put CITUS_PASSWORD in .env, beside this file. See docs/scaling.md.
 name: rrwd-citus
 
 x-node: &node
@@ -6,10 +6,10 @@ x-node: &node
   restart: unless-stopped
   environment: &environment
     POSTGRES_USER: rrwd
-    POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in docker/.env}
+    POSTGRES_PASSWORD: ${CITUS_PASSWORD:?set it in docker/.env}
     # The nodes connect to each other with these.
     PGUSER: rrwd
-    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in docker/.env}
+    PGPASSWORD: ${CITUS_PASSWORD:?set it in docker/.env}
   command: [postgres, -c, citus.enable_statistics_collection=off, -c, shared_buffers=512MB, -c, max_wal_size=4GB]
   shm_size: 256mb
   healthcheck:
