@@ -34,6 +34,7 @@ func cutAfterCommit(when func() bool) tripwire {
 func startProxy(t *testing.T, application string, trip tripwire) (dsn string, stop func()) {
 	target, err := pgconn.ParseConfig(pgtest.DSN())
 	require.NoError(t, err)
+	network, address := pgconn.NetworkAddress(target.Host, target.Port)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	go func() {
@@ -44,7 +45,7 @@ func startProxy(t *testing.T, application string, trip tripwire) (dsn string, st
 			}
 			go func() {
 				defer client.Close()
-				if server, err := net.Dial(pgconn.NetworkAddress(target.Host, target.Port)); err == nil {
+				if server, err := net.Dial(network, address); err == nil {
 					defer server.Close()
 					relay(client, server, trip)
 				}
