@@ -127,7 +127,7 @@ func (c *Client) Trend(ctx context.Context, vertex, member string) ([]TrendPoint
 	if vertex == member {
 		return nil, fmt.Errorf("%w: a trend is of two vertices, not of %q alone", ErrInvalid, vertex)
 	}
-	_, err := c.store.Audit(ctx, func(tx *store.Tx) error {
+	err := c.store.Read(ctx, func(tx *store.Tx) error {
 		_, err := tx.LoggedVertex(ctx, vertex)
 		if err == nil {
 			_, err = tx.LoggedVertex(ctx, member)

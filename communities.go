@@ -53,6 +53,7 @@ func (c *Client) UpdateCommunities(ctx context.Context, pass Pass) (CommunitySta
 		return status, err
 	}
 	err = c.store.Update(ctx, c.wait, func(tx *store.Tx) error {
+		keepStoredDirection(tx)
 		return engine.Communities(ctx, tx, c.resources, pass != PassIfStale, pass == PassAfresh)
 	})
 	if err != nil {

@@ -84,7 +84,7 @@ func (c *Client) Digest(ctx context.Context, options DigestOptions) (Digest, err
 	}
 	options.Limit = cmp.Or(options.Limit, DefaultDigestLimit)
 	d := digester{options: options, digest: Digest{Changes: []NetChange{}, Rising: []RisingVertex{}}}
-	_, err := c.store.Audit(ctx, func(tx *store.Tx) error {
+	err := c.store.Read(ctx, func(tx *store.Tx) error {
 		d.tx = tx
 		return d.run(ctx)
 	})

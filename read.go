@@ -91,7 +91,7 @@ func (s *Session) Clusters(ctx context.Context) iter.Seq2[Membership, error] {
 func (c *Client) Export(ctx context.Context) iter.Seq2[Edge, error] {
 	return func(yield func(Edge, error) bool) {
 		more := true
-		_, err := c.store.Audit(ctx, func(tx *store.Tx) error {
+		err := c.store.Read(ctx, func(tx *store.Tx) error {
 			keepStoredDirection(tx)
 			return engine.Export(ctx, tx, c.resources, func(edge store.Edge) bool {
 				more = yield(Edge(edge), nil)

@@ -52,14 +52,25 @@ func (s *Store) isDistributed(ctx context.Context) (yes bool, err error) {
 	return yes, err
 }
 
-// enterShards readies a transaction that holds the lock for a schema that is distributed, if this
-// one is. A worker that was lost during a commit hides its part of that update until it is
-// recovered, and whatever was computed from its old rows would be wrong for good.
+// enterShards readies a transaction for a schema that is distributed, if this one is.
 func (t *Tx) enterShards(ctx context.Context) error {
 	s := t.store
 	if err := t.tx.QueryRow(ctx, s.queries["is_distributed"], s.schema).Scan(&t.distributed); err != nil || !t.distributed {
 		return err
 	}
+	if t.locking {
+		if err := t.lockShards(ctx); err != nil {
+			return err
+		}
+	}
+	return s.tuneShards(ctx, t.tx)
+}
+
+// lockShards waits until the workers have committed the last update. One that was lost during that
+// commit hides its part until it is recovered, and whatever was computed from its old rows would be
+// wrong for good.
+func (t *Tx) lockShards(ctx context.Context) error {
+	s := t.store
 	if _, err := t.tx.Exec(ctx, s.queries["lock_shards"], s.schema); err != nil {
 		return err
 	}
@@ -71,7 +82,7 @@ func (t *Tx) enterShards(ctx context.Context) error {
 	if len(nodes) > 0 {
 		return fmt.Errorf("%w: %s", ErrUnsettled, strings.Join(nodes, "; "))
 	}
-	return s.tuneShards(ctx, t.tx)
+	return nil
 }
 
 // tuneShards repeats a transaction's settings for the workers. Each is a query of its own, since

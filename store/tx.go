@@ -17,6 +17,7 @@ type Tx struct {
 	store   *Store
 	ctx     context.Context // of the whole transaction, for the writes in the background
 	audit   bool
+	locking bool
 	writes  writeQueue
 	readers readers
 	emptied []Table
@@ -46,13 +47,23 @@ func (s *Store) locked(ctx context.Context, t *Tx, wait bool, work func(*Tx) err
 	if wait {
 		lock = "lock"
 	}
+	t.locking = true
 	// Each statement must see what the last holder of the lock committed, whatever the default is.
 	return s.transact(ctx, t, "BEGIN ISOLATION LEVEL READ COMMITTED;", lock, work)
 }
 
-// Audit calls work on a snapshot, without the lock. Nothing is written: it returns, for each
-// table, the number of rows that work would have changed. Shards have no common snapshot, so on a
-// distributed schema it does take the lock.
+// Read calls work on a snapshot, without the lock. It must not write.
+func (s *Store) Read(ctx context.Context, work func(*Tx) error) error {
+	return s.snapshot(ctx, &Tx{audit: true}, work)
+}
+
+func (s *Store) snapshot(ctx context.Context, t *Tx, work func(*Tx) error) error {
+	return s.transact(ctx, t, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;", "version", work)
+}
+
+// Audit is [Store.Read] for work that would write: it returns, for each table, the number of rows
+// that work would have changed. Shards have no common snapshot, so on a distributed schema it does
+// take the lock.
 func (s *Store) Audit(ctx context.Context, work func(*Tx) error) (map[Table]int64, error) {
 	tx := &Tx{audit: true, differences: make(map[Table]int64)}
 	distributed, err := s.isDistributed(ctx)
@@ -60,7 +71,7 @@ func (s *Store) Audit(ctx context.Context, work func(*Tx) error) (map[Table]int6
 	case distributed:
 		err = s.settled(ctx, func() error { return s.locked(ctx, tx, true, work) })
 	case err == nil:
-		err = s.transact(ctx, tx, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;", "version", work)
+		err = s.snapshot(ctx, tx, work)
 	}
 	return tx.differences, err
 }
