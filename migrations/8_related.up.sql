@@ -28,7 +28,7 @@ RETURN substr(
     CASE number WHEN 0 THEN 1 ELSE 1 + 8 * uint_at(data, 2 * number, 2) END
 );
 
--- The heaviest edges of a vertex; among equals, the first in ring order. It reads the tiers from the
+-- The heaviest edges of a vertex; among equals, the first as stored. It reads the tiers from the
 -- top down, and few rows at any degree: in a large tier, a fair share of the edges are at or above
 -- the next one's threshold, so if few are above it then many tie with it.
 CREATE FUNCTION heaviest_edges(id bigint, wanted integer) RETURNS TABLE (neighbour bytea, weight bytea)

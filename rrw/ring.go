@@ -2,6 +2,7 @@ package rrw
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rrwd/rrwd/internal/radix"
 )
@@ -28,16 +29,22 @@ func NewRing(seed Seed, vertex ID, edges []Neighbour) Ring {
 // Place returns where a neighbour lies on the ring.
 func (r *Ring) Place(neighbour ID) uint64 { return r.order.of(neighbour) }
 
-// Sorted returns the ring with its edges put in order, as they must be after a change of seed.
-func (r Ring) Sorted(sorter *radix.Sorter[Neighbour]) Ring {
-	placed := make([]radix.Record[Neighbour], len(r.Edges))
-	for i, edge := range r.Edges {
-		placed[i] = radix.Record[Neighbour]{Key: r.Place(edge.ID), Value: edge}
+// A RingSorter puts edges in ring order. It keeps its working memory, and the zero value is ready.
+type RingSorter struct {
+	sorter radix.Sorter[Neighbour]
+	placed []radix.Record[Neighbour]
+}
+
+// Sort returns the ring of a vertex, and sorts the edges in place for that.
+func (s *RingSorter) Sort(seed Seed, vertex ID, edges []Neighbour) Ring {
+	r := NewRing(seed, vertex, edges)
+	s.placed = slices.Grow(s.placed[:0], len(edges))
+	for _, edge := range edges {
+		s.placed = append(s.placed, radix.Record[Neighbour]{Key: r.Place(edge.ID), Value: edge})
 	}
-	sorter.Sort(placed)
-	r.Edges = make([]Neighbour, len(placed))
-	for i := range placed {
-		r.Edges[i] = placed[i].Value
+	s.sorter.Sort(s.placed)
+	for i := range edges {
+		edges[i] = s.placed[i].Value
 	}
 	return r
 }

@@ -10,8 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/rrwd/rrwd/internal/radix"
 )
 
 // These values are part of the stored format: if one changes, stored walks are no longer exact.
@@ -23,7 +21,7 @@ func TestGoldenHashes(t *testing.T) {
 }
 
 func neighbourhood(seed Seed, vertex ID, edges []Neighbour) *Neighbourhood {
-	return Index(NewRing(seed, vertex, edges).Sorted(new(radix.Sorter[Neighbour])), nil)
+	return Index(new(RingSorter).Sort(seed, vertex, slices.Clone(edges)), nil)
 }
 
 type graph map[ID][]Neighbour

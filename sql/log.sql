@@ -3,7 +3,8 @@ WITH logged AS (INSERT INTO {schema}.update_log (id, at, rebuild, changes, walks
 UPDATE {schema}.state SET update_id = $1, changes_since = CASE WHEN $3 THEN $1 ELSE changes_since END;
 
 -- name: insert_log
-INSERT INTO {schema}.{table} (vertex, update_id, data) SELECT unnest($1::bigint[]), $2::bigint, unnest($3::bytea[]);
+INSERT INTO {schema}.{table} (vertex, update_id, data)
+SELECT unnest($1::bigint[]), $2::bigint, substr($3::bytea, unnest($4::integer[]), unnest($5::integer[]));
 
 -- name: prune_log
 -- Only the front of the log goes, so what is left has no gaps even if the clock was set back.

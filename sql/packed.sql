@@ -17,7 +17,7 @@ LATERAL (
 
 -- name: put_rows
 INSERT INTO {schema}.{table} (vertex, part, data)
-SELECT unnest($1::bigint[]), unnest($2::integer[]), unnest($3::bytea[])
+SELECT unnest($1::bigint[]), unnest($2::integer[]), substr($3::bytea, unnest($4::integer[]), unnest($5::integer[]))
 ON CONFLICT (vertex, part) DO UPDATE SET data = excluded.data;
 
 -- name: delete_rows

@@ -10,6 +10,7 @@ import (
 type ArcReader struct {
 	*sheet
 	requested map[arcOf]bool
+	sorter    rrw.RingSorter
 }
 
 type arcOf struct {
@@ -29,14 +30,14 @@ func (a arcOf) fill(rows []row) bool {
 // ReadArcs loads the top tier of each of the vertices.
 func (t *Tx) ReadArcs(ctx context.Context, vertices []rrw.ID) (*ArcReader, error) {
 	table, _ := t.Settings.WalkedEdges()
-	r := &ArcReader{t.newSheet(table), make(map[arcOf]bool)}
+	r := &ArcReader{sheet: t.newSheet(table), requested: make(map[arcOf]bool)}
 	r.fresh = ownWrites
 	return r, r.loadParts(ctx, columns{vertices: signed(vertices), parts: make([]int32, len(vertices))})
 }
 
 // Top returns the neighbourhood of one of the vertices, with only its top tier loaded.
 func (r *ArcReader) Top(vertex rrw.ID) (*rrw.Neighbourhood, error) {
-	return unpackTop(rrw.Seed(r.tx.Settings.Seed), vertex, findPart(r.stored[vertex], 0))
+	return unpackStoredTop(rrw.Seed(r.tx.Settings.Seed), vertex, findPart(r.stored[vertex], 0), &r.sorter)
 }
 
 // Request notes an arc for [ArcReader.Fetch]. It returns false: the arc is not loaded yet.

@@ -56,7 +56,8 @@ func (l *changeLog) add(vertex rrw.ID, was, is *rrw.Tie) {
 func (t *Tx) writeLog(table string, rows columns, bytes int) error {
 	var batch pgx.Batch
 	if len(rows.vertices) > 0 {
-		batch.Queue(strings.Replace(t.store.queries["insert_log"], "{table}", table, 1), rows.vertices, t.UpdateID, rows.data)
+		data, starts, sizes := rows.joined()
+		batch.Queue(strings.Replace(t.store.queries["insert_log"], "{table}", table, 1), rows.vertices, t.UpdateID, data, starts, sizes)
 	}
 	return t.writeBatch(bytes, &batch)
 }

@@ -105,6 +105,19 @@ func unpackTop(seed rrw.Seed, vertex rrw.ID, data []byte) (*rrw.Neighbourhood, e
 	return &rrw.Neighbourhood{Ring: rrw.NewRing(seed, vertex, nil), Tiers: tiers}, nil
 }
 
+// rowSeed orders the edges of a vertex that has only one row, whatever the setting is. That spares a
+// new seed from rewriting most edges, and costs the default one nothing.
+const rowSeed rrw.Seed = 1
+
+// unpackStoredTop is unpackTop for a row of a table, as opposed to one of an [EdgeCopy].
+func unpackStoredTop(seed rrw.Seed, vertex rrw.ID, data []byte, sorter *rrw.RingSorter) (*rrw.Neighbourhood, error) {
+	n, err := unpackTop(seed, vertex, data)
+	if err == nil && len(n.Tiers) == 1 && seed != rowSeed {
+		sorter.Sort(seed, vertex, n.Tiers[0].Arcs[0])
+	}
+	return n, err
+}
+
 func damagedEdges(vertex rrw.ID) error {
 	return fmt.Errorf("%w: the edges of vertex %d cannot be read", ErrDamaged, int64(vertex))
 }
@@ -115,6 +128,8 @@ type EdgeSheet struct {
 	// Copy, if set, gets every neighbourhood that is put.
 	Copy *EdgeCopy
 
+	sorter rrw.RingSorter
+	edges  []rrw.Neighbour
 	packed []byte
 	rows   []row
 }
@@ -132,7 +147,7 @@ func (s *EdgeSheet) Get(vertex rrw.ID) (*rrw.Neighbourhood, error) {
 		seed = rrw.Seed(s.tx.Built.Seed)
 	}
 	rows := s.stored[vertex]
-	n, err := unpackTop(seed, vertex, findPart(rows, 0))
+	n, err := unpackStoredTop(seed, vertex, findPart(rows, 0), &s.sorter)
 	if err != nil {
 		return nil, err
 	}
@@ -179,8 +194,12 @@ func (s *EdgeSheet) Put(n *rrw.Neighbourhood) {
 		s.rows = s.rows[:0]
 	}
 	slices.SortFunc(s.rows, byPart)
-	s.replace(n.Vertex, s.rows)
 	if s.Copy != nil {
 		s.Copy.add(n.Vertex, s.rows)
 	}
+	if len(s.rows) == 1 && rrw.Seed(s.tx.Settings.Seed) != rowSeed {
+		s.edges = append(s.edges[:0], n.Edges...)
+		s.rows[0].data = packArc(s.packed[:0], s.sorter.Sort(rowSeed, n.Vertex, s.edges).Edges, nil)
+	}
+	s.replace(n.Vertex, s.rows)
 }

@@ -57,6 +57,18 @@ func (c *columns) add(r row) {
 	c.data = append(c.data, r.data)
 }
 
+// joined returns the data as one value, and the start and size of each row in it. Both sides take
+// that several times faster than an array of values.
+func (c *columns) joined() (data []byte, starts, sizes []int32) {
+	starts, sizes = make([]int32, len(c.data)), make([]int32, len(c.data))
+	next := int32(1)
+	for i, row := range c.data {
+		starts[i], sizes[i] = next, int32(len(row))
+		next += sizes[i]
+	}
+	return bytes.Join(c.data, nil), starts, sizes
+}
+
 // An arena hands out memory for many small rows from a few large blocks.
 type arena struct {
 	block []byte
@@ -212,18 +224,21 @@ func (s *sheet) Write() error {
 	if len(deletes.parts) > 0 {
 		batch.Queue(s.query("delete_rows"), deletes.vertices, deletes.parts)
 	}
-	copying := len(inserts.parts) >= copyThreshold
-	for i := 0; i < len(inserts.parts) && !copying; i++ {
-		updates.add(row{rrw.ID(inserts.vertices[i]), inserts.parts[i], inserts.data[i]})
+	if len(inserts.parts) < copyThreshold {
+		for i, data := range inserts.data {
+			updates.add(row{rrw.ID(inserts.vertices[i]), inserts.parts[i], data})
+		}
+		inserts = columns{}
 	}
 	if len(updates.parts) > 0 {
-		batch.Queue(s.query("put_rows"), updates.vertices, updates.parts, updates.data)
+		data, starts, sizes := updates.joined()
+		batch.Queue(s.query("put_rows"), updates.vertices, updates.parts, data, starts, sizes)
 	}
 	return t.write(s.written.total+changed*rowOverhead, func(ctx context.Context) (err error) {
 		if batch.Len() > 0 {
 			err = t.tx.SendBatch(ctx, &batch).Close()
 		}
-		if err == nil && copying {
+		if err == nil && len(inserts.parts) > 0 {
 			err = t.copyRows(ctx, table, inserts)
 		}
 		return err

@@ -9,23 +9,28 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// partBytes is about what it takes to load the part of a list that an edit falls in.
-const partBytes = 4 << 10
+// These are about what it takes to load the part of a list that an edit falls in. Edits of ties
+// come several to a part.
+const (
+	partBytes    = 4 << 10
+	tiePartBytes = 1 << 10
+)
 
 func (u *update) adjustClusters(ctx context.Context, e effects) error {
-	if err := editLists(ctx, u, "storing visits", e.visits, u.tx.WriteVisits); err != nil {
+	if err := editLists(ctx, u, "storing visits", e.visits, partBytes, u.tx.WriteVisits); err != nil {
 		return err
 	}
-	return editLists(ctx, u, "storing clusters", e.ties, func(ctx context.Context, s store.Scope, edits []radix.Record[store.TieEdit]) error {
+	writeTies := func(ctx context.Context, s store.Scope, edits []radix.Record[store.TieEdit]) error {
 		return u.tx.WriteMembers(ctx, s, edits, u.logged)
-	})
+	}
+	return editLists(ctx, u, "storing clusters", e.ties, tiePartBytes, writeTies)
 }
 
-func editLists[Edit any](ctx context.Context, u *update, stage string, edits *spill.Shuffle[Edit],
+func editLists[Edit any](ctx context.Context, u *update, stage string, edits *spill.Shuffle[Edit], editBytes int64,
 	write func(context.Context, store.Scope, []radix.Record[Edit]) error,
 ) error {
 	defer edits.Close()
-	ranges := u.plan(edits.Len(), edits.Bytes(), partBytes, u.walkBytes())
+	ranges := u.plan(edits.Len(), edits.Bytes(), editBytes, u.walkBytes())
 	return u.each(ctx, stage, ranges, func(ctx context.Context, r spill.Range) error {
 		return edits.Drain(r, func(edits []radix.Record[Edit]) error {
 			return write(ctx, scope(u.rebuild, r, nil), edits)

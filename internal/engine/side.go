@@ -25,6 +25,7 @@ type side struct {
 
 	changeSorter radix.Sorter[edgeChange]
 	edgeSorter   radix.Sorter[rrw.Neighbour]
+	ringSorter   rrw.RingSorter
 	reweightings []rrw.Reweighting
 }
 
@@ -44,7 +45,7 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 	if s.pass.fromScratch {
 		ring = rrw.NewRing(s.seed, vertex, nil)
 	} else if s.rebuild {
-		ring = rrw.NewRing(s.seed, vertex, ring.Edges).Sorted(&s.edgeSorter)
+		ring = s.ringSorter.Sort(s.seed, vertex, slices.Clone(ring.Edges))
 	}
 
 	changes := takeOwn(&s.changes, vertex, &s.changeSorter, func(c *edgeChange) uint64 { return ring.Place(c.neighbour) })
