@@ -1,6 +1,6 @@
 package store
 
-import "context"
+import "github.com/jackc/pgx/v5"
 
 // A Feed is the kind of data that a graph is made from. It is "" until there has been some.
 type Feed string
@@ -36,11 +36,12 @@ func opNames(ops []Op) []string {
 }
 
 // SetFeed fixes what feeds the graph. From the commit on, the queue refuses the other kind.
-func (t *Tx) SetFeed(ctx context.Context, feed Feed) error {
+func (t *Tx) SetFeed(feed Feed) error {
 	if feed == t.FedBy {
 		return nil
 	}
 	t.FedBy = feed
-	_, err := t.exec(ctx, "set_feed", string(feed), opNames(feed.Refuses()))
-	return err
+	var batch pgx.Batch
+	batch.Queue(t.store.queries["set_feed"], string(feed), opNames(feed.Refuses()))
+	return t.writeBatch(0, &batch)
 }

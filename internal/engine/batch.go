@@ -61,7 +61,7 @@ func (u *update) gather(ctx context.Context) (*edgeEdits, error) {
 		err = u.readImport(ctx, b)
 	}
 	if err == nil {
-		err = u.tx.SetFeed(ctx, b.feed)
+		err = u.tx.SetFeed(b.feed)
 	}
 	if err != nil {
 		return nil, err

@@ -66,6 +66,7 @@ type update struct {
 	recount   bool // so is every basket
 	logged    bool // what changes goes to the feed
 	verifying bool
+	keyless   bool // no key is stored yet
 
 	mu     sync.Mutex // guards what workers add up, and calls of Progress
 	result Result
@@ -85,7 +86,7 @@ func newUpdate(tx *store.Tx, resources Resources) *update {
 func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Result, error) {
 	u := newUpdate(tx, resources)
 	defer u.space.Close()
-	u.file = job.Import
+	u.file, u.keyless = job.Import, tx.Built == nil
 	firstImport := u.file != nil && tx.FedBy == "" // though updates of the empty graph came before it
 	afresh := job.Rebuild || tx.NeedsBuild() || u.replacing() || firstImport
 	u.logged = !afresh

@@ -58,10 +58,17 @@ func (u *update) storeVertices(ctx context.Context, log *keyLog, replace bool) (
 	if replace {
 		bytes += u.tx.Vertices * vertexBytes
 	}
+	// With nothing to read first, the next stage can begin while these keys are being written.
+	keyless := u.keyless
+	u.keyless = keyless && log.events.Len() == 0
 	var all collisions
 	err := u.each(ctx, "storing vertices", u.split(bytes), func(ctx context.Context, r spill.Range) error {
 		return log.events.Drain(r, func(events []radix.Record[keyEvent]) error {
-			stored, err := u.tx.LoadVertices(ctx, scope(replace, r, radix.Keys(events)))
+			var known store.Scope
+			if !keyless {
+				known = scope(replace, r, radix.Keys(events))
+			}
+			stored, err := u.tx.LoadVertices(ctx, known)
 			if err != nil {
 				return err
 			}
