@@ -65,7 +65,7 @@ linters:
         library:
           files:
             - "${base-path}/*.go"
-            - "${base-path}/{rrw,crowd,store,sql,migrations,internal/engine,internal/leiden,internal/lineage,internal/radix,internal/spill,internal/unionfind}/**"
+            - "${base-path}/{rrw,crowd,store,sql,migrations,internal/engine,internal/leiden,internal/lineage,internal/radix,internal/seq,internal/spill,internal/unionfind}/**"
             - "!$test"
           deny:
             - { pkg: flag$, desc: &lean "importing rrwd must pull in no CLI, HTTP or test library" }

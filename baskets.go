@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -22,7 +23,7 @@ func (s *Session) AddBasket(ctx context.Context, basket Basket) error {
 
 // AddBaskets queues many baskets: all of them, or after an error none.
 func (s *Session) AddBaskets(ctx context.Context, baskets iter.Seq[Basket]) error {
-	return s.store.EnqueueBaskets(ctx, validated(infallible(baskets), Basket.Validate, Basket.stored))
+	return s.store.EnqueueBaskets(ctx, validated(seq.Infallible(baskets), Basket.Validate, Basket.stored))
 }
 
 // RemoveBasket queues the removal of a basket, which takes back exactly what it gave: weights, and

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -30,11 +31,11 @@ func (s *Session) RemoveAuthors(ctx context.Context, authors iter.Seq[string]) e
 // RemoveEdges queues the removal of many edges, whatever their weights: all of them, or after an
 // error none.
 func (s *Session) RemoveEdges(ctx context.Context, edges iter.Seq[Edge]) error {
-	ends := converted(infallible(edges), func(e Edge) Edge { return Edge{e.Source, e.Target, 0} })
+	ends := seq.Map(seq.Infallible(edges), func(e Edge) Edge { return Edge{e.Source, e.Target, 0} })
 	return s.store.EnqueueEdges(ctx, store.RemoveEdge, validated(ends, Edge.Validate, Edge.stored))
 }
 
 func (s *Session) enqueueKeys(ctx context.Context, op store.Op, role string, keys iter.Seq[string]) error {
 	validate := func(key string) error { return validateKey(role, key) }
-	return s.store.EnqueueKeys(ctx, op, validated(infallible(keys), validate, func(key string) string { return key }))
+	return s.store.EnqueueKeys(ctx, op, validated(seq.Infallible(keys), validate, func(key string) string { return key }))
 }

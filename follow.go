@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"time"
 
 	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -146,17 +146,13 @@ func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) (loads bool, er
 	}
 	job.Import = &engine.Import{Replace: true, Combine: combiners[SumRepeats]}
 	if f.Edges() {
-		job.Import.Edges = converted(f.Rows(ctx), func(row store.Change) store.Edge {
+		job.Import.Edges = seq.Map(f.Rows(ctx), func(row store.Change) store.Edge {
 			return store.Edge{Source: row.Source, Target: row.Target, Weight: row.Weight}
 		})
 	} else {
-		job.Import.Items = converted(f.Rows(ctx), func(row store.Change) engine.Item {
+		job.Import.Items = seq.Map(f.Rows(ctx), func(row store.Change) engine.Item {
 			return engine.Item{Basket: row.Source, Item: row.Target, At: row.At}
 		})
 	}
 	return true, nil
-}
-
-func converted[From, To any](rows iter.Seq2[From, error], convert func(From) To) iter.Seq2[To, error] {
-	return validated(rows, func(From) error { return nil }, convert)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rrwd/rrwd/crowd"
 	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -48,7 +49,7 @@ func (s *Session) AddMessage(ctx context.Context, message Message) error {
 
 // AddMessages queues many messages: all of them, or after an error none.
 func (s *Session) AddMessages(ctx context.Context, messages iter.Seq[Message]) error {
-	return s.store.EnqueueMessages(ctx, validated(infallible(messages), Message.Validate, func(m Message) store.Message {
+	return s.store.EnqueueMessages(ctx, validated(seq.Infallible(messages), Message.Validate, func(m Message) store.Message {
 		if m.At.IsZero() {
 			m.At = time.Now()
 		}
@@ -88,12 +89,10 @@ func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message,
 	if options.Queue {
 		return c.load(ctx, options, "", nil, func(tx *store.Tx) (ImportCounts, error) {
 			see := clockChooser(tx, options)
-			err := tx.EnqueueMessages(ctx, func(yield func(store.Message, error) bool) {
-				rows(func(m store.Message, err error) bool {
-					see(m.At)
-					return yield(m, err)
-				})
-			})
+			err := tx.EnqueueMessages(ctx, seq.Map(rows, func(m store.Message) store.Message {
+				see(m.At)
+				return m
+			}))
 			return ImportCounts{Rows: read}, err
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math"
 
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -43,12 +44,12 @@ func (s *Session) RemoveEdge(ctx context.Context, source, target string) error {
 
 // UpdateEdges queues setting the weights of many edges: all of them, or after an error none.
 func (s *Session) UpdateEdges(ctx context.Context, edges iter.Seq[Edge]) error {
-	return s.store.EnqueueEdges(ctx, store.SetEdge, validated(infallible(edges), Edge.Validate, Edge.stored))
+	return s.store.EnqueueEdges(ctx, store.SetEdge, validated(seq.Infallible(edges), Edge.Validate, Edge.stored))
 }
 
 // IncrementEdges queues adding each edge's Weight, as an amount: all of them, or after an error none.
 func (s *Session) IncrementEdges(ctx context.Context, edges iter.Seq[Edge]) error {
-	return s.store.EnqueueEdges(ctx, store.IncrementEdge, validated(infallible(edges), validateIncrement, Edge.stored))
+	return s.store.EnqueueEdges(ctx, store.IncrementEdge, validated(seq.Infallible(edges), validateIncrement, Edge.stored))
 }
 
 // enqueue refuses a bad change before the server sees it, which spares the caller's transaction.
@@ -66,8 +67,6 @@ func validateIncrement(e Edge) error {
 	}
 	return cmp.Or(Edge{e.Source, e.Target, 0}.Validate(), amount)
 }
-
-func infallible[T any](values iter.Seq[T]) iter.Seq2[T, error] { return store.Infallible(values) }
 
 // validated converts rows, and ends with an error at the first that is refused.
 func validated[T, Stored any](rows iter.Seq2[T, error], validate func(T) error, convert func(T) Stored) iter.Seq2[Stored, error] {

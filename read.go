@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -75,7 +76,7 @@ func (s *Session) FirstVertices(ctx context.Context, prefix string, n int) ([]st
 
 // Edges yields every edge; an undirected one comes once from each end.
 func (s *Session) Edges(ctx context.Context) iter.Seq2[Edge, error] {
-	return converted(s.store.Edges(ctx), func(edge store.Edge) Edge { return Edge(edge) })
+	return seq.Map(s.store.Edges(ctx), func(edge store.Edge) Edge { return Edge(edge) })
 }
 
 // Walks yields every walk.

@@ -4,12 +4,7 @@ SELECT id, key, pinned, removed_in FROM {schema}.vertex_keys WHERE id = ANY ($1)
 -- name: keys_between
 SELECT id, key, pinned, removed_in FROM {schema}.vertex_keys WHERE id BETWEEN $1 AND $2;
 
--- name: insert_keys
-INSERT INTO {schema}.vertex_keys (id, key, pinned, added_in, removed_in)
-SELECT id, key, pinned, $5::bigint, CASE WHEN removed THEN $5::bigint END
-FROM unnest($1::bigint[], $2::text[], $3::boolean[], $4::boolean[]) AS added (id, key, pinned, removed);
-
--- name: update_keys
+-- name: put_keys
 -- Not UPDATE ... FROM, for the reason that packed.sql gives.
 INSERT INTO {schema}.vertex_keys AS stored (id, key, pinned, added_in, removed_in)
 SELECT id, key, pinned, $5::bigint, CASE WHEN removed THEN $5::bigint END

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/crowd"
+	"github.com/rrwd/rrwd/internal/seq"
 )
 
 // The kinds of change that feed crowd discovery.
@@ -106,6 +107,6 @@ func (t *Tx) EmptyInbox(ctx context.Context) error {
 func (t *Tx) EnqueueHashtags(baskets []Change) error {
 	const basketBytes = 200
 	return t.write(len(baskets)*basketBytes, func(ctx context.Context) error {
-		return t.EnqueueBaskets(ctx, Infallible(slices.Values(baskets)))
+		return t.EnqueueBaskets(ctx, seq.Infallible(slices.Values(baskets)))
 	})
 }

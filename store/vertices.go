@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -52,14 +54,13 @@ type VertexWrites struct {
 	// Turnover is the vertices that they add or remove.
 	Turnover []rrw.ID
 
-	inserts, updates vertexColumns
+	inserts, updates []vertexRow
 	bytes            int
 }
 
-type vertexColumns struct {
-	ids             []int64
-	keys            []string
-	pinned, removed []bool
+type vertexRow struct {
+	id int64
+	Vertex
 }
 
 // Put replaces the row of an id, which is before as stored.
@@ -67,12 +68,11 @@ func (w *VertexWrites) Put(id rrw.ID, before, after Vertex) {
 	if after == before {
 		return
 	}
-	c := &w.updates
-	if before.Key == "" {
-		c = &w.inserts
+	if row := (vertexRow{int64(id), after}); before.Key == "" && after.Present() {
+		w.inserts = append(w.inserts, row)
+	} else {
+		w.updates = append(w.updates, row)
 	}
-	c.ids, c.keys = append(c.ids, int64(id)), append(c.keys, after.Key)
-	c.pinned, c.removed = append(c.pinned, after.Pinned), append(c.removed, after.Removed)
 	w.bytes += rowOverhead + len(after.Key)
 	if after.Present() {
 		w.Growth++
@@ -88,15 +88,31 @@ func (w *VertexWrites) Put(id rrw.ID, before, after Vertex) {
 // WriteVertices queues the writes for the server.
 func (t *Tx) WriteVertices(w *VertexWrites) error {
 	if t.audit {
-		return t.differ("vertex_keys", len(w.inserts.ids)+len(w.updates.ids))
+		return t.differ("vertex_keys", len(w.inserts)+len(w.updates))
+	}
+	if len(w.inserts) < copyThreshold {
+		return t.putVertices(slices.Concat(w.inserts, w.updates), w.bytes)
+	}
+	err := t.write(w.bytes, func(ctx context.Context) error {
+		return copyInto(ctx, t, "vertex_keys", "id key pinned added_in", slices.Values(w.inserts), func(v vertexRow) []any {
+			return []any{v.id, v.Key, v.Pinned, t.UpdateID}
+		})
+	})
+	return cmp.Or(err, t.putVertices(w.updates, 0))
+}
+
+func (t *Tx) putVertices(rows []vertexRow, bytes int) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	ids, keys := make([]int64, len(rows)), make([]string, len(rows))
+	pinned, removed := make([]bool, len(rows)), make([]bool, len(rows))
+	for i, v := range rows {
+		ids[i], keys[i], pinned[i], removed[i] = v.id, v.Key, v.Pinned, v.Removed
 	}
 	var batch pgx.Batch
-	for name, c := range map[string]vertexColumns{"insert_keys": w.inserts, "update_keys": w.updates} {
-		if len(c.ids) > 0 {
-			batch.Queue(t.store.queries[name], c.ids, c.keys, c.pinned, c.removed, t.UpdateID)
-		}
-	}
-	return t.writeBatch(w.bytes, &batch)
+	batch.Queue(t.store.queries["put_keys"], ids, keys, pinned, removed, t.UpdateID)
+	return t.writeBatch(bytes, &batch)
 }
 
 // CountKeyless counts the vertices of a whole range that have edges but no key.

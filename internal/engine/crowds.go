@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rrwd/rrwd/crowd"
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -78,9 +79,7 @@ func (c *Crowds) load(ctx context.Context, file *MessageImport) error {
 	if err := c.open(ctx); err != nil {
 		return err
 	}
-	items := func(yield func(store.InboxItem, error) bool) {
-		file.Messages(func(m store.Message, err error) bool { return yield(store.InboxItem{Message: m}, err) })
-	}
+	items := seq.Map(file.Messages, func(m store.Message) store.InboxItem { return store.InboxItem{Message: m} })
 	return c.each(ctx, items, func(m *parsedMessage) error {
 		if file.See(m.At); m.At.IsZero() {
 			m.At = c.tx.Now()
