@@ -256,6 +256,13 @@ func TestUnchangedRowsAreNotRewritten(t *testing.T) {
 	assert.Zero(t, g.apply("b-c:3").Walks, "the order of weights is the same")
 	rewritten := slices.DeleteFunc(versions(), func(v string) bool { return slices.Contains(before, v) })
 	assert.Len(t, rewritten, 2, "one row for each end of the edge")
+
+	const edgeRows = "SELECT ctid::text FROM rrwd.packed_edges ORDER BY 1"
+	before = column[string](g, edgeRows)
+	for seed := range int64(4) {
+		g.configure(shaped(10, seed, 5)).update()
+		assert.Equal(t, before, column[string](g, edgeRows), "a seed leaves the edges of small vertices alone")
+	}
 }
 
 // Not parallel: a transaction of another test would keep dead rows from being removed.

@@ -128,6 +128,10 @@ func TestRunningImportBlocksOnlyUpdaters(t *testing.T) {
 		require.NoError(t, g.CreateDatabaseTables(background))
 		require.NoError(t, g.UpdateEdge(background, "c", "d", 1))
 		require.Equal(t, parseEdges("a-b:1 b-a:1"), g.edges())
+		for edge, err := range g.Export(background) {
+			require.NoError(t, err)
+			require.ElementsMatch(t, []string{"a", "b"}, []string{edge.Source, edge.Target})
+		}
 		if !pgtest.Distributed() { // where it waits for the import
 			g.verify()
 		}

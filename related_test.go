@@ -49,9 +49,12 @@ func (r naiveRanking) sampledWalks(v string) []rrwd.Walk {
 
 func (r naiveRanking) points(v string, n int) map[string]float64 {
 	weights, walks, id := r.weights[v], r.sampledWalks(v), hashOfKey(v)
-	places := make(map[string]uint64)
+	places, seed := make(map[string]uint64), r.seed
+	if len(weights) <= 256 {
+		seed = 1
+	}
 	for u := range weights {
-		places[u] = chainHash(r.seed+goldenGamma, id, hashOfKey(u))
+		places[u] = chainHash(seed+goldenGamma, id, hashOfKey(u))
 	}
 	heaviest := slices.SortedFunc(maps.Keys(weights), func(a, b string) int {
 		return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(places[a], places[b]))
@@ -190,6 +193,20 @@ func TestRelatedDoesNotDependOnHowListsAreCut(t *testing.T) {
 	for _, g := range []graph{fresh, shrunk} {
 		g.requireRanking(model, append(hubs, "7"), 10, 100, 700, 2*spokes)
 	}
+}
+
+func TestRelatedOfAHubThatShrankToOneRow(t *testing.T) {
+	t.Parallel()
+	var edges []rrwd.Edge
+	for i := range 300 {
+		edges = append(edges, rrwd.Edge{Source: "hub", Target: strconv.Itoa(i), Weight: 1})
+	}
+	settings := shaped(1, 7, 5)
+	g := newGraph(t).configure(settings)
+	g.load(edges, rrwd.ImportOptions{})
+	require.NoError(t, g.RemoveEdges(background, slices.Values(edges[250:])))
+	g.update()
+	g.requireRanking(modelOf(settings, edges[:250]), []string{"hub"}, 10)
 }
 
 func (g graph) related(n int, keys ...string) []rrwd.Suggestion {

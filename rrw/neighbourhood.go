@@ -35,7 +35,7 @@ type Tier struct {
 type Arc struct{ Tier, Index int }
 
 // Index builds the neighbourhood of a ring. It keeps the shape of previous tiers while that still
-// suits, so that a small change alters few arcs.
+// suits, so that a small change alters few arcs. A ring that fits in one tier always has just one.
 func Index(ring Ring, previous []Tier) *Neighbourhood {
 	if ring.Edges == nil {
 		ring.Edges = []Neighbour{}
@@ -66,7 +66,7 @@ func (n *Neighbourhood) cutAfresh() {
 
 // cutLike cuts the ring as before, and reports whether arcs and tiers are still of fair sizes.
 func (n *Neighbourhood) cutLike(previous []Tier) bool {
-	if len(previous) < 2 {
+	if len(previous) < 2 || len(n.Edges) <= topEdges {
 		return false
 	}
 	edges := n.Edges
