@@ -1,9 +1,11 @@
 package rrwd
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/rrwd/rrwd/internal/engine"
 	"github.com/rrwd/rrwd/store"
@@ -53,7 +55,6 @@ func (c *Client) UpdateCommunities(ctx context.Context, pass Pass) (CommunitySta
 		return status, err
 	}
 	err = c.store.Update(ctx, c.wait, func(tx *store.Tx) error {
-		keepStoredDirection(tx)
 		return engine.Communities(ctx, tx, c.resources, pass != PassIfStale, pass == PassAfresh)
 	})
 	if err != nil {
@@ -74,13 +75,8 @@ func (s *Session) Communities(ctx context.Context) iter.Seq2[CommunityMember, er
 
 // LargestCommunities returns the n largest communities, or all if n is 0, by size and then id.
 func (s *Session) LargestCommunities(ctx context.Context, n int) ([]Community, error) {
-	switch {
-	case n < 0:
-		return nil, fmt.Errorf("%w: the number of communities must not be negative", ErrInvalid)
-	case n == 0:
-		return s.store.LargestCommunities(ctx, nil)
-	}
-	return s.store.LargestCommunities(ctx, &n)
+	communities, _, err := s.LargestCommunitiesFrom(ctx, 0, cmp.Or(n, math.MaxInt))
+	return communities, err
 }
 
 // LargestCommunitiesFrom returns a page of [Session.LargestCommunities]: n of them after skipping

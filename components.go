@@ -29,7 +29,7 @@ func (c *Client) Components(ctx context.Context, step int) iter.Seq2[ComponentMe
 			return
 		}
 		more := true
-		err := c.store.Read(ctx, func(tx *store.Tx) error {
+		_, err := c.store.Audit(ctx, func(tx *store.Tx) error {
 			return engine.Components(ctx, tx, c.resources, step, func(vertex, component string) bool {
 				more = yield(ComponentMember{vertex, component}, nil)
 				return more

@@ -7,5 +7,5 @@ import "context"
 // [Client.CreateDatabaseTables]. It is one transaction, and a second call changes nothing.
 //
 // Everything works as before, with two exceptions. Readers get no snapshot across shards, so one
-// may see half an update. And [Client.Verify] takes turns with updates.
+// may see half an update. And [Client.Verify] and [Client.Components] take turns with updates.
 func (c *Client) Distribute(ctx context.Context) error { return c.store.Distribute(ctx, c.wait) }

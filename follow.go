@@ -1,6 +1,7 @@
 package rrwd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,8 @@ var (
 type FollowOptions struct {
 	// Replace drops whatever the graph holds or follows, and loads the table anew.
 	Replace bool
-	// Settings, if set, changes the settings first.
+	// Settings, if set, changes the settings first. With Replace it is called twice, and takes
+	// effect only if the load succeeds.
 	Settings func(*Settings) error
 }
 
@@ -50,7 +52,7 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 		return report, err
 	}
 	err = c.alterTriggers(ctx, func(tx *store.Tx) error {
-		if err := c.changeSettings(ctx, tx, options.Settings, options.Replace); err != nil {
+		if err := c.changeSettingsBeforeLoad(ctx, tx, options); err != nil {
 			return err
 		}
 		f, err := tx.Follower(ctx)
@@ -69,13 +71,31 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 	}
 	report.ImportReport, err = c.update(ctx, engine.Job{}, func(tx *store.Tx) error {
 		f, err := tx.Follower(ctx)
-		if f != nil && err == nil {
-			err = f.Check(ctx)
-			report.Indexed = f.Indexed()
+		if f == nil || err != nil {
+			return err
 		}
+		if options.Replace && options.Settings != nil {
+			// Another update may have loaded the table meanwhile, under the old settings.
+			if err := cmp.Or(c.changeSettings(ctx, tx, options.Settings, true), f.Reload(ctx)); err != nil {
+				return err
+			}
+		}
+		err = f.Check(ctx)
+		report.Indexed = f.Indexed()
 		return err
 	})
 	return report, err
+}
+
+// changeSettingsBeforeLoad only tries the settings of a replacement. They may not suit the old graph,
+// so they take effect together with the load.
+func (c *Client) changeSettingsBeforeLoad(ctx context.Context, tx *store.Tx, options FollowOptions) error {
+	before := tx.Settings
+	if err := c.changeSettings(ctx, tx, options.Settings, options.Replace); err != nil || !options.Replace {
+		return err
+	}
+	tx.Settings = before
+	return tx.SaveSettings(ctx)
 }
 
 // FollowSQL returns the statements with which [Client.Follow] begins, for a migration of the
@@ -92,21 +112,9 @@ func (c *Client) Unfollow(ctx context.Context) (followed bool, err error) {
 		if followed = f != nil; !followed || err != nil {
 			return err
 		}
-		keepStoredDirection(tx)
-		if err := tx.SaveSettings(ctx); err != nil {
-			return err
-		}
 		return tx.StopFollowing(ctx)
 	})
 	return followed, err
-}
-
-// keepStoredDirection is for work that goes on with the stored edges. If [Client.Follow] has changed
-// directed and its load is still to come, they have the earlier direction.
-func keepStoredDirection(tx *store.Tx) {
-	if tx.Edges > 0 && tx.Built != nil {
-		tx.Settings.Directed = tx.Built.Directed
-	}
 }
 
 // alterTriggers tries work until it gets its locks. Between the tries, the table's writers catch up.

@@ -175,3 +175,11 @@ func TestACrowdOfRemovedAuthorsEnds(t *testing.T) {
 	g.post(said(4, "z: hello")...)
 	assert.Equal(t, []string{"born", "ended"}, column[string](g, "SELECT event FROM rrwd.crowd_events WHERE crowd = 1 ORDER BY snapshot_at"))
 }
+
+func TestReplacedHashtagsGetCommunities(t *testing.T) {
+	t.Parallel()
+	g := newCrowdGraph(t, "hashtags=true", "communities=true")
+	g.post(said(0, "a: #flood #dam")...)
+	g.importMessages(said(1, "a: #cup #goal", "b: #tea #jam"), rrwd.ImportOptions{Replace: true})
+	assert.Equal(t, []int{2, 2}, column[int](g, "SELECT size FROM rrwd.community_sizes"))
+}

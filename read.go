@@ -93,7 +93,6 @@ func (c *Client) Export(ctx context.Context) iter.Seq2[Edge, error] {
 	return func(yield func(Edge, error) bool) {
 		more := true
 		err := c.store.Read(ctx, func(tx *store.Tx) error {
-			keepStoredDirection(tx)
 			return engine.Export(ctx, tx, c.resources, func(edge store.Edge) bool {
 				more = yield(Edge(edge), nil)
 				return more

@@ -1,9 +1,6 @@
 -- name: communities
 SELECT vertex, community FROM {schema}.communities;
 
--- name: community_sizes
-SELECT community, size, leaders FROM {schema}.community_sizes ORDER BY size DESC, community LIMIT $1;
-
 -- name: community_sizes_from
 -- The leaders are built only for the page, whereas OFFSET would build them for the rows that it skips.
 WITH sized AS (SELECT community, size FROM {schema}.community_sizes)

@@ -167,3 +167,12 @@ func copyBaskets(ctx context.Context, db querier, schema string, baskets iter.Se
 		return []any{string(AddBasket), c.Source, c.Weight, c.Items, zeronull.Timestamptz(c.At)}
 	})
 }
+
+// OldestBasket reads the time of the oldest basket, which is zero if there are none.
+func (s *Store) OldestBasket(ctx context.Context) (time.Time, error) {
+	var micros *int64
+	if err := s.db.QueryRow(ctx, s.queries["oldest_basket"]).Scan(&micros); err != nil || micros == nil {
+		return time.Time{}, err
+	}
+	return time.UnixMicro(*micros), nil
+}

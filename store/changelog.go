@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/binary"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -53,11 +52,11 @@ func (l *changeLog) add(vertex rrw.ID, was, is *rrw.Tie) {
 	l.bytes += len(*data)
 }
 
-func (t *Tx) writeLog(table string, rows columns, bytes int) error {
+func (t *Tx) writeLog(table Table, rows columns, bytes int) error {
 	var batch pgx.Batch
 	if len(rows.vertices) > 0 {
 		data, starts, sizes := rows.joined()
-		batch.Queue(strings.Replace(t.store.queries["insert_log"], "{table}", table, 1), rows.vertices, t.UpdateID, data, starts, sizes)
+		batch.Queue(t.tableQuery("insert_log", table), rows.vertices, t.UpdateID, data, starts, sizes)
 	}
 	return t.writeBatch(bytes, &batch)
 }

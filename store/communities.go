@@ -72,13 +72,6 @@ func (s *Store) Communities(ctx context.Context) iter.Seq2[CommunityMember, erro
 	}
 }
 
-// LargestCommunities reads the n largest communities; nil means all.
-func (s *Store) LargestCommunities(ctx context.Context, n *int) ([]Community, error) {
-	rows, _ := s.db.Query(ctx, s.queries["community_sizes"], n)
-	communities, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Community])
-	return communities, s.explainCommunities(err)
-}
-
 // LargestCommunitiesFrom reads the n largest communities after skipping some, and counts them all.
 func (s *Store) LargestCommunitiesFrom(ctx context.Context, skip int64, n int) (communities []Community, total int, err error) {
 	err = s.db.QueryRow(ctx, s.queries["community_sizes_from"], skip, n).Scan(&communities, &total)
@@ -100,7 +93,6 @@ func (s *Store) CommunityEvents(ctx context.Context, after int64) iter.Seq2[Comm
 }
 
 func (s *Store) explainCommunities(err error) error {
-	const notInPrerequisiteState = "55000"
 	if sqlState(err) == notInPrerequisiteState {
 		return ErrNoCommunities
 	}

@@ -80,6 +80,12 @@ func (f *Follower) Indexed() bool {
 // NeedsLoad reports whether the graph may differ from the table by more than the triggers noted.
 func (f *Follower) NeedsLoad() bool { return f.tx.Built == nil || !accountsFor(f.marks, f.parts) }
 
+// Reload makes the update load the table, whatever it has loaded before.
+func (f *Follower) Reload(ctx context.Context) error {
+	_, err := f.tx.exec(ctx, "follow_set_marks", nil)
+	return err
+}
+
 // accountsFor reports whether the parts are those that were marked, and perhaps new, empty ones.
 func accountsFor(marks []string, parts []tablePart) bool {
 	known := 0

@@ -20,8 +20,6 @@ var (
 // lockTimeout is the longest that the table's writers queue up behind a change of its triggers.
 const lockTimeout = "100ms"
 
-const notInPrerequisiteState = "55000"
-
 // render fills in a query that is a template.
 func (s *Store) render(name string, data any) string {
 	list := func(prefix string, names []string) string { return prefix + strings.Join(names, ", "+prefix) }

@@ -47,64 +47,10 @@ func (s *Store) EnqueueEdges(ctx context.Context, op Op, edges iter.Seq2[Edge, e
 		func(e Edge) []any { return []any{string(op), e.Source, e.Target, e.Weight} }))
 }
 
-// copyFrom copies a row for each of the values into a table.
-func copyFrom[T any](ctx context.Context, db querier, table pgx.Identifier, columns []string,
-	values iter.Seq2[T, error], row func(T) []any,
-) error {
-	next, stop := iter.Pull2(values)
-	defer stop()
-	var failed error // pgx passes on only its text
-	_, err := db.CopyFrom(ctx, table, columns, pgx.CopyFromFunc(func() ([]any, error) {
-		value, err, more := next()
-		if failed = err; !more || err != nil {
-			return nil, err
-		}
-		return row(value), nil
-	}))
-	return cmp.Or(failed, err)
-}
-
-// ImportCounts says what became of the rows of an import.
-type ImportCounts struct {
-	Rows int64 `json:"rows"` // each is in one of the next five counts
-
-	Edges      int64 `json:"edges"`      // distinct pairs with a weight
-	Items      int64 `json:"items"`      // that joined a basket
-	Repeats    int64 `json:"repeats"`    // further rows for a pair, or for an item that its basket had
-	SelfLoops  int64 `json:"self_loops"` // which add only their vertex
-	Weightless int64 `json:"weightless"` // distinct pairs with weight 0, which means no edge
-
-	Baskets int64 `json:"baskets"` // that the rows name
-	Sampled int64 `json:"sampled"` // of those, the ones with more items than max_basket
-	Expired int64 `json:"expired"` // of those, the ones that were older than max_age already
-}
-
-// Add adds the counts of some more rows.
-func (c *ImportCounts) Add(more ImportCounts) {
-	*c = ImportCounts{
-		c.Rows + more.Rows, c.Edges + more.Edges, c.Items + more.Items, c.Repeats + more.Repeats,
-		c.SelfLoops + more.SelfLoops, c.Weightless + more.Weightless,
-		c.Baskets + more.Baskets, c.Sampled + more.Sampled, c.Expired + more.Expired,
-	}
-}
-
-// EnqueueTotals queues one change for each distinct edge, whose weight is the sum, the max or the
-// last of its rows.
-func (t *Tx) EnqueueTotals(ctx context.Context, op Op, repeats string, edges iter.Seq2[Edge, error]) (c ImportCounts, err error) {
-	if _, err := t.exec(ctx, "create_import_rows"); err != nil {
-		return c, err
-	}
-	err = copyFrom(ctx, t.tx, pgx.Identifier{"pg_temp", "import_rows"}, []string{"source", "target", "weight", "position"}, edges,
-		func(e Edge) []any {
-			c.Rows++
-			return []any{e.Source, e.Target, e.Weight, c.Rows}
-		})
-	if err != nil {
-		return c, err
-	}
-	err = t.tx.QueryRow(ctx, t.store.queries["enqueue_totals"], string(op), repeats, t.Settings.Directed).
-		Scan(&c.Edges, &c.Repeats, &c.SelfLoops, &c.Weightless)
-	return c, err
+// EnqueueKeys queues one kind of change that names only a key, for all of the keys or none.
+func (s *Store) EnqueueKeys(ctx context.Context, op Op, keys iter.Seq2[string, error]) error {
+	return s.explain(copyFrom(ctx, s.db, pgx.Identifier{s.schema, "delta"}, []string{"op", "source"}, keys,
+		func(key string) []any { return []any{string(op), key} }))
 }
 
 // TakeQueue removes the changes that are committed by now, and calls use with each in queue order.

@@ -28,7 +28,7 @@ func (t *Tx) OpenReaders(n int) {
 	r.idle, r.cancel = make(chan pgx.Tx, n), cancel
 	begin := "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;\n" + t.store.queries["tune"]
 	for _, table := range packedTables {
-		begin += "\n" + t.newSheet(table).query("lock_for_reading")
+		begin += "\n" + t.tableQuery("lock_for_reading", table)
 	}
 	// Half of the pool stays with the application.
 	for range min(n, int(t.store.pool.Stat().MaxConns())/2-1) {

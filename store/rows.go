@@ -101,12 +101,13 @@ func (t *Tx) newSheet(table Table) *sheet {
 	return &sheet{tx: t, table: table, fresh: unwritten, stored: make(map[rrw.ID][]row)}
 }
 
-func (s *sheet) query(name string) string {
-	return strings.Replace(s.tx.store.queries[name], "{table}", string(s.table), 1)
+// tableQuery returns a query that serves many tables, for one of them.
+func (t *Tx) tableQuery(name string, table Table) string {
+	return strings.Replace(t.store.queries[name], "{table}", string(table), 1)
 }
 
 func (s *sheet) fetch(ctx context.Context, name string, args ...any) (rows []row, err error) {
-	err = s.tx.each(ctx, s.fresh, s.query(name), args, func(values [][]byte) {
+	err = s.tx.each(ctx, s.fresh, s.tx.tableQuery(name, s.table), args, func(values [][]byte) {
 		vertex, part := binary.BigEndian.Uint64(values[0]), int32(binary.BigEndian.Uint32(values[1]))
 		rows = append(rows, row{vertex, part, s.loaded.clone(values[2])})
 	})
@@ -222,7 +223,7 @@ func (s *sheet) Write() error {
 
 	var batch pgx.Batch
 	if len(deletes.parts) > 0 {
-		batch.Queue(s.query("delete_rows"), deletes.vertices, deletes.parts)
+		batch.Queue(s.tx.tableQuery("delete_rows", s.table), deletes.vertices, deletes.parts)
 	}
 	if len(inserts.parts) < copyThreshold {
 		for i, data := range inserts.data {
@@ -232,7 +233,7 @@ func (s *sheet) Write() error {
 	}
 	if len(updates.parts) > 0 {
 		data, starts, sizes := updates.joined()
-		batch.Queue(s.query("put_rows"), updates.vertices, updates.parts, data, starts, sizes)
+		batch.Queue(s.tx.tableQuery("put_rows", s.table), updates.vertices, updates.parts, data, starts, sizes)
 	}
 	return t.write(s.written.total+changed*rowOverhead, func(ctx context.Context) (err error) {
 		if batch.Len() > 0 {
@@ -243,14 +244,4 @@ func (s *sheet) Write() error {
 		}
 		return err
 	})
-}
-
-func (t *Tx) copyRows(ctx context.Context, table Table, rows columns) error {
-	values := make([]any, 3)
-	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, string(table)}, []string{"vertex", "part", "data"},
-		pgx.CopyFromSlice(len(rows.parts), func(i int) ([]any, error) {
-			values[0], values[1], values[2] = rows.vertices[i], rows.parts[i], rows.data[i]
-			return values, nil
-		}))
-	return err
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,16 +19,6 @@ type Span struct {
 	To    time.Time `json:"to,omitzero"`
 	// Cut says that it was to begin earlier, but a rebuild or keep_changes is in the way.
 	Cut bool `json:"cut"`
-}
-
-func (t *Tx) queryRow(ctx context.Context, name string, args []any, into ...any) (found bool, err error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	err = t.tx.QueryRow(ctx, t.store.queries[name], args...).Scan(into...)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 // LastUpdate finds the last logged update up to a time, or of all if that is zero. Its id is 0 if
@@ -135,13 +124,4 @@ func (t *Tx) UpdateTimes(ctx context.Context, ids []int64) (map[int64]time.Time,
 		return nil
 	})
 	return times, err
-}
-
-// OldestBasket reads the time of the oldest basket, which is zero if there are none.
-func (s *Store) OldestBasket(ctx context.Context) (time.Time, error) {
-	var micros *int64
-	if err := s.db.QueryRow(ctx, s.queries["oldest_basket"]).Scan(&micros); err != nil || micros == nil {
-		return time.Time{}, err
-	}
-	return time.UnixMicro(*micros), nil
 }

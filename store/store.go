@@ -117,6 +117,8 @@ const (
 	undefinedTable    = "42P01"
 	failedTransaction = "25P02"
 	lockNotAvailable  = "55P03"
+
+	notInPrerequisiteState = "55000"
 )
 
 func sqlState(err error) string {

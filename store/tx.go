@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
@@ -128,10 +129,21 @@ func (t *Tx) exec(ctx context.Context, name string, args ...any) (rows int64, er
 	return rows, err
 }
 
+func (t *Tx) queryRow(ctx context.Context, name string, args []any, into ...any) (found bool, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	err = t.tx.QueryRow(ctx, t.store.queries[name], args...).Scan(into...)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // ReadOwnWrites makes all later reads see the tables as this transaction has built them.
 func (t *Tx) ReadOwnWrites(ctx context.Context) error {
 	t.readers.close(ctx) // other connections cannot see them
 	t.readers.open.Store(0)
+	t.emptied = nil
 	t.Built = new(t.Settings) // reads unpack by its seed, and without it take the tables for empty
 	return t.Flush()
 }
@@ -172,7 +184,7 @@ func (t *Tx) Clear(ctx context.Context) error {
 func (t *Tx) Empty(tables ...Table) error {
 	var batch pgx.Batch
 	for _, table := range tables {
-		batch.Queue(t.newSheet(table).query("delete_all_rows"))
+		batch.Queue(t.tableQuery("delete_all_rows", table))
 		t.emptied = append(t.emptied, table)
 	}
 	return t.writeBatch(0, &batch)

@@ -52,7 +52,7 @@ type Crowds struct {
 // StartCrowds takes the queued messages, and applies those of an import if there is one.
 func StartCrowds(ctx context.Context, tx *store.Tx, resources Resources, file *MessageImport) (c *Crowds, err error) {
 	c = &Crowds{resources: resources, tx: tx, tokeniser: sync.OnceValue(tx.Settings.Tokeniser)}
-	tx.WriteBehind = int(resources.Memory / 8)
+	tx.WriteBehind = resources.writeBehind()
 	if c.state, err = tx.TakeMessages(ctx); err != nil {
 		return nil, err
 	}

@@ -34,6 +34,8 @@ type Resources struct {
 	Progress func(stage string, done, total int64) // never called concurrently
 }
 
+func (r Resources) writeBehind() int { return int(r.Memory / 8) }
+
 // A Job says what an update does besides applying the queue.
 type Job struct {
 	Rebuild  bool
@@ -78,7 +80,7 @@ func newUpdate(tx *store.Tx, resources Resources) *update {
 	u := &update{Resources: resources, tx: tx, seed: rrw.Seed(tx.Settings.Seed)}
 	// The rest of the budget is for the ranges in hand, and for garbage.
 	u.space = spill.NewSpace(u.Memory/3, int(min(u.Memory/32/int64(u.workers()), 16<<20)))
-	tx.WriteBehind = int(u.Memory / 8)
+	tx.WriteBehind = u.writeBehind()
 	return u
 }
 

@@ -102,6 +102,8 @@ func TestWideBaskets(t *testing.T) {
 		"sep=;\nItem 1;Item 2\na;b\n":           "3=a 3=b",
 		"Item(s),Item 1,Item 2\n2,milk,jam\n":   "2=milk 2=jam",
 		"Sales\n\nTID,Item 1,Item 2\n7,a,b,c\n": "4=a 4=b 4=c",
+		"Item,Item2\nmilk,jam\n":                "2=milk 2=jam",
+		"ice cream\nmilk,jam\n":                 "1=ice cream 2=milk 2=jam",
 		"Items\na,b\n":                          "2=a 2=b",
 		"TID,Item 1,Item 2\n":                   "",
 		"rye bread\nwhole milk,jam\n":           "1=rye bread 2=whole milk 2=jam",

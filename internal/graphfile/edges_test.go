@@ -95,6 +95,7 @@ var edgeCases = []struct {
 	{"spaces in keys", "New York,Los Angeles\nSan Jose,El Paso\n", options{}, edges(edge("New York", "Los Angeles", 1), edge("San Jose", "El Paso", 1))},
 	{"a space among tabs", "title\n4\t5\n5 6\n", options{Delimiter: "tab", Skip: 1}, edges(edge("4", "5", 1), edge("5", "6", 1))},
 	{"line ends in quotes", "\"a\r\n\nb\",\"\"\"c\"\"\"\n", options{}, edges(edge("a\r\n\nb", `"c"`, 1))},
+	{"keys like paired names", "node1,node2,0.5\nnode3,node4,2\n", options{}, edges(edge("node1", "node2", 0.5), edge("node3", "node4", 2))},
 	{"keys like a header", "from,to,3\nto,be,2\n", options{}, edges(edge("from", "to", 3), edge("to", "be", 2))},
 	{"words above numbers", "u,v\n1,2\n", options{}, edges(edge("1", "2", 1))},
 	{"decimals settled later", "a;b;1.234\nb;c;2,5\n", options{}, edges(edge("a", "b", 1234), edge("b", "c", 2.5))},

@@ -40,7 +40,7 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 			return layout{}, errors.New("the header has a stray quote")
 		}
 		return layout{first.last, first.cells, below}, nil
-	case hasRoles(first.cells, roles) && !anyRecurs(first, below):
+	case hasRoles(first.cells, roles) && slices.Contains(first.cells, unnamedInPandas) && !anyRecurs(first, below):
 		return layout{}, fmt.Errorf("%.60q looks like a header, but one name is a number; say --header and choose that column by its place, or say --no-header",
 			s.join(first))
 	case headed > 0:
@@ -160,3 +160,6 @@ func leadingComments(in *input) (first, last string) {
 		}
 	}
 }
+
+// unnamedInPandas is what pandas calls a column that has no name.
+const unnamedInPandas = "0"

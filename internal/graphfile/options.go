@@ -41,7 +41,7 @@ func (o Options) Validate() error {
 		return fmt.Errorf("--delimiter %q holds a quote or a line end", o.Delimiter)
 	case o.Header && o.NoHeader:
 		return errors.New("--header and --no-header contradict each other")
-	case o.Wide && o.Basket+o.Item+o.Time+o.TimeFormat != "":
+	case o.Wide && (o.Basket+o.Item+o.TimeFormat != "" || o.Time != "" && o.Time != NoColumn):
 		return errors.New("--wide takes each line for a basket and each cell for an item; drop it, or --basket, --item, --time and --time-format")
 	case o.Skip < 0:
 		return fmt.Errorf("--skip %d is negative", o.Skip)

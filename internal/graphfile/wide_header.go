@@ -12,6 +12,7 @@ import (
 var (
 	itemHeading     = regexp.MustCompile(`(?i)^(?:item|product)(?:\(s\)|s)?[ _]?\d*$`)
 	numberedHeading = regexp.MustCompile(`(?i)^(?:item|product)[ _]?\d+$`)
+	firstHeading    = regexp.MustCompile(`(?i)^(?:item|product)[ _]?0*[01]$`)
 )
 
 // passWideHeader passes over the header of a wide file and the titles above it.
@@ -27,9 +28,14 @@ func (s sample) passWideHeader(in *input, opts Options) (unused map[int]bool, er
 	header := s.rows[max(at, 0)]
 	in.Header, unused = true, map[int]bool{}
 	if slices.ContainsFunc(header.cells, numberedHeading.MatchString) {
+		// Excel renames repeats as "Item,Item2,Item3", but beside "Item 1" a plain "Items" is a count.
+		holdsItems := itemHeading
+		if slices.ContainsFunc(header.cells, firstHeading.MatchString) {
+			holdsItems = numberedHeading
+		}
 		for place, name := range header.cells {
 			// An unnamed first column is an index; a later one is padding.
-			if !numberedHeading.MatchString(name) && (name != "" || place == 0) {
+			if !holdsItems.MatchString(name) && (name != "" || place == 0) {
 				unused[place], in.Unused = true, append(in.Unused, cmp.Or(name, "1"))
 			}
 		}
@@ -67,15 +73,16 @@ func (s sample) refuseTitle(in *input) error {
 }
 
 // startsUnlikeItems reports whether the first row is words above nothing but
-// numbers, or one cell with more words than any item.
+// numbers, or one cell of several words, more than any item has.
 func (s sample) startsUnlikeItems() bool {
+	const titleWords = 3
 	var items []string
 	for _, row := range s.rows[1:] {
 		items = append(items, row.cells...)
 	}
 	first := s.rows[0].cells
 	words := len(strings.Fields(cellAt(first, 0)))
-	return filled(first) == 1 && all(items, func(item string) bool { return len(strings.Fields(item)) < words }) ||
+	return filled(first) == 1 && words >= titleWords && all(items, func(item string) bool { return len(strings.Fields(item)) < words }) ||
 		strings.ContainsFunc(s.join(s.rows[0]), unicode.IsLetter) && all(items, isDigits)
 }
 
