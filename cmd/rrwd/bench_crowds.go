@@ -25,7 +25,7 @@ It needs no database, and holds the file in memory.
 
 Figures are means over the UTC midnights from the stream's fourth day on. The score is
 0 both for leaving everyone alone and for one giant crowd, and 1 at best.`,
-		Args: cobra.ExactArgs(1),
+		Args: takesArgs(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			change, err := parseSettings(pairs)
 			if err != nil {

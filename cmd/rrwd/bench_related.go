@@ -23,7 +23,7 @@ figure is precision at 10: for each item of a held-out basket, the share of its 
 suggestions that are in that basket. Baskets of over 100 items are left out at first,
 and then left in. The file is held in memory.`,
 		Example: "  rrwd bench related orders.csv\n  rrwd bench related --set similarity=cosine orders.csv",
-		Args:    cobra.ExactArgs(1),
+		Args:    takesArgs(1, 1),
 	}
 	command.Flags().SortFlags = false
 	command.Flags().StringArrayVar(&assignments, "set", nil, "use a setting other than the default, as `name=value`")

@@ -20,7 +20,7 @@ func (a *app) clusterCommand() *cobra.Command {
 
 A member's level is the highest --min-level at which it is still a member, and its
 support is the number of walks that make it one.`,
-		Args:              cobra.ExactArgs(1),
+		Args:              takesArgs(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	command.Flags().IntVar(&level, "min-level", 0, "0 (loose) to 10 (tight); default: the setting min_level")

@@ -22,7 +22,7 @@ They are computed first if there are none, or if the graph has moved on.
 A community keeps its id as members join and leave. The setting resolution makes
 communities smaller (above 1) or larger (below 1), and communities=true has every
 update keep them fresh. 'rrwd export communities' writes the whole membership.`,
-		Args:              cobra.MaximumNArgs(1),
+		Args:              takesArgs(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	command.Flags().UintVar(&limit, "limit", 0, "list only so many (default: all)")

@@ -18,7 +18,7 @@ func (a *app) showCrowdCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:               "show ID",
 		Short:             "Print the life of one crowd",
-		Args:              cobra.ExactArgs(1),
+		Args:              takesArgs(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, args []string) error {
 			id, err := strconv.ParseInt(args[0], 10, 64)

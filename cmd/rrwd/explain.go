@@ -18,7 +18,7 @@ func (a *app) explainCommand() *cobra.Command {
 
 Each step shows its weight and, after L, its level. A vertex has the level of its last
 step, and a walk ties two vertices at the lower of their levels.`,
-		Args:              cobra.ExactArgs(2),
+		Args:              takesArgs(2, 2),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	limit := addLimit(command, "walks")

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +22,7 @@ from one snapshot.
 
 Exported edges import again to the same graph.`,
 		Example:   "  rrwd export > edges.csv\n  rrwd export clusters --format graphml > clusters.graphml",
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		Args:      cobra.MatchAll(takesArgs(0, 1), checkExportable),
 		ValidArgs: []string{"edges", "clusters", "communities"},
 	}
 	command.Flags().StringVar((*string)(&format), "format", "csv", "csv, jsonl or graphml")
@@ -48,4 +50,12 @@ Exported edges import again to the same graph.`,
 		return graphfile.WriteEdges(os.Stdout, format, c.Export(ctx), status.Settings.Directed)
 	})
 	return command
+}
+
+// checkExportable tells someone who names a file where the output goes.
+func checkExportable(command *cobra.Command, args []string) error {
+	if cobra.OnlyValidArgs(command, args) != nil {
+		return fmt.Errorf("cannot export %q; choose from %s, and redirect standard output to a file", args[0], strings.Join(command.ValidArgs, ", "))
+	}
+	return nil
 }

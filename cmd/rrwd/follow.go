@@ -32,7 +32,7 @@ The load blocks no writer and misses no row. If it is interrupted, the next upda
 does it. Rows that cannot be used are counted in 'rrwd status'.`,
 		Example: `  rrwd follow order_items --basket order_id --item product_id --where 'quantity > 0'
   rrwd follow similarities --source a --target b --weight score`,
-		Args: cobra.ExactArgs(1),
+		Args: takesArgs(1, 1),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
 	}
 	flags := command.Flags()

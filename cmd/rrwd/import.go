@@ -43,7 +43,7 @@ The file is added to what is there. Repeats of an edge are summed and the total 
 its weight, so importing edges or baskets twice is harmless. Messages count twice
 unless they have ids.`,
 		Example: "  rrwd import edges.csv\n  rrwd import --as baskets order_lines.csv\n  rrwd import --set directed=true --replace links.csv.gz",
-		Args:    cobra.ExactArgs(1),
+		Args:    takesArgs(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return i.run(command.Context(), command.Flags(), args[0])
 		},
@@ -111,7 +111,7 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 	if err := checkKindFlags(flags, i.kind); err != nil {
 		return err
 	}
-	i.load.KeepClock = i.sets("clock")
+	i.load.KeepClock = assigns(i.settings, "clock")
 	if err := errors.Join(i.file.Validate(), i.load.Validate()); err != nil {
 		return usageError{err}
 	}
@@ -124,7 +124,9 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 	}
 	defer input.Close()
 	file, err := open(i, input)
-	if err != nil {
+	if err != nil && !flags.Changed("as") {
+		return fmt.Errorf("%s: %w\nIt was read as %s; --as takes %s", path, err, i.kind, kindNames())
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 
@@ -152,10 +154,6 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 		}
 		return nil
 	})
-}
-
-func (i *importer) sets(name string) bool {
-	return slices.ContainsFunc(i.settings, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 }
 
 // openInput opens a file whose reads end when ctx does, even if it is a silent pipe.

@@ -20,7 +20,7 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
 	}
 	switch directed := report.Settings.Directed; {
-	case file.Direction == "" || i.sets("directed") && directed == (file.Direction == graphfile.Directed):
+	case file.Direction == "" || assigns(i.settings, "directed") && directed == (file.Direction == graphfile.Directed):
 	case file.Direction != graphfile.Directed && directed:
 		lines = append(lines, "The file is undirected and the graph is not, so each edge was read both ways.")
 	case file.Direction == graphfile.Directed && !directed:

@@ -17,7 +17,7 @@ func (a *app) relatedCommand() *cobra.Command {
 
 The score blends the weights of a vertex's edges with the walks through it.`,
 		Example:           "  rrwd related tent\n  rrwd related -n 3 tent stove",
-		Args:              cobra.MinimumNArgs(1),
+		Args:              takesArgs(1, anyNumber),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	limit := addLimit(command, "vertices")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -37,7 +38,9 @@ func (a *app) settingsCommand() *cobra.Command {
 			}
 			var rows [][]any
 			for _, setting := range status.Settings.List() {
-				rows = append(rows, []any{setting.Name, setting.Value, setting.Meaning})
+				if len(args) == 0 || assigns(args, setting.Name) {
+					rows = append(rows, []any{setting.Name, setting.Value, setting.Meaning})
+				}
 			}
 			return a.answer(status.Settings, "SETTING\tVALUE\tMEANING", rows)
 		}),
@@ -64,4 +67,9 @@ func parseSettings(pairs []string) (func(*rrwd.Settings) error, error) {
 	}
 	trial := rrwd.DefaultSettings()
 	return change, change(&trial)
+}
+
+// assigns reports whether one of the name=value pairs is for that name.
+func assigns(pairs []string, name string) bool {
+	return slices.ContainsFunc(pairs, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 }

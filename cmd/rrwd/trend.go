@@ -18,7 +18,7 @@ func (a *app) trendCommand() *cobra.Command {
 		Short: "Print the level of a pair over time",
 		Long: `Print and plot the level of a pair: at the start of the feed, after each change, and at
 the last update. A dash means that neither is in the other's cluster.`,
-		Args:              cobra.ExactArgs(2),
+		Args:              takesArgs(2, 2),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, args []string) error {
 			points, err := c.Trend(ctx, args[0], args[1])
