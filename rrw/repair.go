@@ -37,6 +37,7 @@ func (o Origin) firstPlace() uint64 { return uint64(o) << (64 - OriginBits) }
 type Repair struct {
 	before, after *Neighbourhood
 	crossed       []span // sorted and disjoint
+	reach         reach  // nil where it would spare little
 	incoming      Ring   // before the changes
 	reweighted    map[ID]float64
 	suspects      []uint64 // a bit for each share of the origins, set if walks from there may fork here
@@ -44,6 +45,8 @@ type Repair struct {
 
 // A span is the weights w with low <= w < high.
 type span struct{ low, high float64 }
+
+func (c Reweighting) crossed() span { return span{min(c.Old, c.New), max(c.Old, c.New)} }
 
 // NewRepair prepares the repair of a vertex whose outgoing edges changed from before to after, and
 // whose incoming edges were incoming. In an undirected graph both directions are the same edges.
@@ -56,7 +59,7 @@ func NewRepair(before, after *Neighbourhood, outChanges []Reweighting, incoming 
 	}
 	spans := make([]span, len(outChanges))
 	for i, change := range outChanges {
-		spans[i] = span{min(change.Old, change.New), max(change.Old, change.New)}
+		spans[i] = change.crossed()
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.low, b.low) })
 	for _, s := range spans {
@@ -66,7 +69,9 @@ func NewRepair(before, after *Neighbourhood, outChanges []Reweighting, incoming 
 			r.crossed = append(r.crossed, s)
 		}
 	}
-	r.findSuspects()
+	if r.findSuspects(); r.AffectsVisits() && len(after.Edges) > 2*Window {
+		r.reach = newReach(before.Ring, after.Ring, outChanges)
+	}
 	return r
 }
 
@@ -138,12 +143,17 @@ func (r *Repair) ForkAtStart(number uint16) (next Neighbour, forks bool) {
 
 // fork compares the steps of a walk that used to arrive on one weight, and now does on another.
 func (r *Repair) fork(walk Walk, was, is float64) (next Neighbour, forks bool) {
-	if !r.eligibleMayDiffer(was, is) {
+	if was == is && r.outOfReach(walk, is) || !r.eligibleMayDiffer(was, is) {
 		return Neighbour{}, false
 	}
 	old, _, _ := r.before.Step(walk, was)
 	next, _, _ = r.after.Step(walk, is)
 	return next, next.ID != old.ID || (next.Weight == 0) != (old.Weight == 0)
+}
+
+func (r *Repair) outOfReach(walk Walk, arrival float64) bool {
+	point, _ := r.after.seed.draw(walk, r.after.Vertex)
+	return r.reach != nil && !r.reach.covers(point, arrival)
 }
 
 // eligibleMayDiffer compares the neighbours above was, before, with those above is, after. They
