@@ -31,21 +31,21 @@ func newReach(before, after Ring, changes []Reweighting) reach {
 // there may take any edge that is as heavy, so it cannot see past a window of those.
 func (r reach) add(ring Ring, change Reweighting) {
 	crossed, place := change.crossed(), ring.Place(change.Neighbour)
-	last := radix.Share(place, len(r))
-	changed := ring.order.search(ring.Edges, place, 1)
-	i := changed
+	lastShare := radix.Share(place, len(r))
+	changedAt := ring.order.search(ring.Edges, place, 1)
+	i := changedAt
 	for room := Window; room > 0; {
 		if i--; i < 0 {
-			i, last = len(ring.Edges)-1, last+len(r)
+			i, lastShare = len(ring.Edges)-1, lastShare+len(r)
 		}
-		if i == changed {
+		if i == changedAt {
 			break
 		}
 		if ring.Edges[i].Weight >= crossed.high {
 			room--
 		}
 	}
-	for share := radix.Share(ring.Place(ring.Edges[i].ID), len(r)); share <= last; share++ {
+	for share := radix.Share(ring.Place(ring.Edges[i].ID), len(r)); share <= lastShare; share++ {
 		s := &r[share%len(r)]
 		s.low, s.high = min(s.low, crossed.low), max(s.high, crossed.high)
 	}

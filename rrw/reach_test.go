@@ -7,18 +7,17 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 )
 
-func TestReachCoversEveryStepThatDiffers(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		weights := rapid.SampledFrom([]int{2, 5, 1000}).Draw(t, "weights")
+func TestReachHidesNoFork(t *testing.T) {
+	random, filtered := rand.New(rand.NewPCG(1, 0)), 0
+	for round := range 200 {
+		weights := []int{2, 5, 1000}[round%3]
 		weight := func(int) float64 { return float64(1 + random.IntN(1+random.IntN(weights))) }
-		before := neighbourhood(1, 1, spokes(rapid.IntRange(1, 2000).Draw(t, "degree"), weight))
+		before := neighbourhood(1, 1, spokes(1+random.IntN(2000), weight))
 
 		var changes []Reweighting
-		changed := rapid.IntRange(1, 8).Draw(t, "changes")
+		changed := 1 + random.IntN(8)
 		for _, edge := range neighbourhood(1, 1, spokes(len(before.Edges)+changed, weight)).Edges {
 			change := Reweighting{edge.ID, before.Weight(edge.ID), weight(0) - 1 + float64(random.IntN(2))}
 			if change.Old != change.New && random.IntN(len(before.Edges)) < changed {
@@ -27,15 +26,20 @@ func TestReachCoversEveryStepThatDiffers(t *testing.T) {
 		}
 		after := Index(before.With(changes), before.Tiers)
 
-		r := newReach(before.Ring, after.Ring, changes)
+		repair := NewRepair(before, after, changes, before.Ring, changes)
 		for start := range ID(3000) {
 			walk, arrival := Walk{Start: start}, weight(0)-1
 			old, _, _ := before.Step(walk, arrival)
 			next, _, _ := after.Step(walk, arrival)
-			point, _ := Seed(1).draw(walk, 1)
-			require.True(t, old.ID == next.ID || r.covers(point, arrival))
+			if _, forks := repair.fork(walk, arrival, arrival); forks != (old.ID != next.ID) {
+				require.Failf(t, "wrong fork", "round %d, walk from %d", round, start)
+			}
 		}
-	})
+		if repair.reach != nil {
+			filtered++
+		}
+	}
+	assert.Greater(t, filtered, 100)
 }
 
 func TestReachOfAChangeIsAboutOneWindow(t *testing.T) {

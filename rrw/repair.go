@@ -37,10 +37,14 @@ func (o Origin) firstPlace() uint64 { return uint64(o) << (64 - OriginBits) }
 type Repair struct {
 	before, after *Neighbourhood
 	crossed       []span // sorted and disjoint
-	reach         reach  // nil where it would spare little
 	incoming      Ring   // before the changes
 	reweighted    map[ID]float64
 	suspects      []uint64 // a bit for each share of the origins, set if walks from there may fork here
+
+	// Working out the reach takes passes over the ring, so it waits until many visits have been stepped.
+	reach    reach
+	changes  []Reweighting // that it will be made of
+	patience int           // the steps until then; a small vertex never gets there
 }
 
 // A span is the weights w with low <= w < high.
@@ -69,8 +73,10 @@ func NewRepair(before, after *Neighbourhood, outChanges []Reweighting, incoming 
 			r.crossed = append(r.crossed, s)
 		}
 	}
-	if r.findSuspects(); r.AffectsVisits() && len(after.Edges) > 2*Window {
-		r.reach = newReach(before.Ring, after.Ring, outChanges)
+	r.findSuspects()
+	const smallVertex, edgesPerStep = 2 * Window, 16
+	if len(after.Edges) > smallVertex {
+		r.changes, r.patience = slices.Clone(outChanges), len(after.Edges)/edgesPerStep
 	}
 	return r
 }
@@ -143,8 +149,11 @@ func (r *Repair) ForkAtStart(number uint16) (next Neighbour, forks bool) {
 
 // fork compares the steps of a walk that used to arrive on one weight, and now does on another.
 func (r *Repair) fork(walk Walk, was, is float64) (next Neighbour, forks bool) {
-	if was == is && r.outOfReach(walk, is) || !r.eligibleMayDiffer(was, is) {
+	if (was == is && r.outOfReach(walk, is)) || !r.eligibleMayDiffer(was, is) {
 		return Neighbour{}, false
+	}
+	if r.patience--; r.patience == 0 {
+		r.reach = newReach(r.before.Ring, r.after.Ring, r.changes)
 	}
 	old, _, _ := r.before.Step(walk, was)
 	next, _, _ = r.after.Step(walk, is)
@@ -152,8 +161,11 @@ func (r *Repair) fork(walk Walk, was, is float64) (next Neighbour, forks bool) {
 }
 
 func (r *Repair) outOfReach(walk Walk, arrival float64) bool {
+	if r.reach == nil {
+		return false
+	}
 	point, _ := r.after.seed.draw(walk, r.after.Vertex)
-	return r.reach != nil && !r.reach.covers(point, arrival)
+	return !r.reach.covers(point, arrival)
 }
 
 // eligibleMayDiffer compares the neighbours above was, before, with those above is, after. They
