@@ -40,7 +40,7 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 			return layout{}, errors.New("the header has a stray quote")
 		}
 		return layout{first.last, first.cells, below}, nil
-	case hasRoles(first.cells, roles) && slices.Contains(first.cells, unnamedInPandas) && !anyRecurs(first, below):
+	case hasRoles(first.cells, roles) && !anyRecurs(first, below):
 		return layout{}, fmt.Errorf("%.60q looks like a header, but one name is a number; say --header and choose that column by its place, or say --no-header",
 			s.join(first))
 	case headed > 0:
@@ -89,11 +89,14 @@ func (s sample) couldBeData(at int) bool {
 	return len(header) == 2 && anyRecurs(s.rows[at], s.rows[at+1:])
 }
 
-// anyRecurs reports whether one of a row's first two cells is a word that other rows hold too, as keys are.
+// anyRecurs reports whether one of a row's first two cells is a word that other rows hold too, as
+// keys are, if only with another number at its end.
 func anyRecurs(row sampleRow, below []sampleRow) bool {
+	stem := func(cell string) string { return strings.TrimRight(cell, "0123456789") }
 	return slices.ContainsFunc(row.cells[:min(2, len(row.cells))], func(cell string) bool {
+		alike := func(other string) bool { return other == cell || stem(cell) != cell && stem(other) == stem(cell) }
 		return cell != "" && !isPlainNumber(cell) && slices.ContainsFunc(below, func(other sampleRow) bool {
-			return !slices.Equal(other.cells, row.cells) && slices.Contains(other.cells, cell)
+			return !slices.Equal(other.cells, row.cells) && slices.ContainsFunc(other.cells, alike)
 		})
 	})
 }
@@ -160,6 +163,3 @@ func leadingComments(in *input) (first, last string) {
 		}
 	}
 }
-
-// unnamedInPandas is what pandas calls a column that has no name.
-const unnamedInPandas = "0"

@@ -28,14 +28,12 @@ func (s sample) passWideHeader(in *input, opts Options) (unused map[int]bool, er
 	header := s.rows[max(at, 0)]
 	in.Header, unused = true, map[int]bool{}
 	if slices.ContainsFunc(header.cells, numberedHeading.MatchString) {
-		// Excel renames repeats as "Item,Item2,Item3", but beside "Item 1" a plain "Items" is a count.
-		holdsItems := itemHeading
-		if slices.ContainsFunc(header.cells, firstHeading.MatchString) {
-			holdsItems = numberedHeading
-		}
+		// Repeats get renamed as "Item,Item2,Item3", but beside "Item 1" a plain "Items" of numbers is a count.
+		mayCount := slices.ContainsFunc(header.cells, firstHeading.MatchString)
 		for place, name := range header.cells {
+			counts := mayCount && !numberedHeading.MatchString(name) && all(column(s.rows[max(at, 0)+1:], place), isDigits)
 			// An unnamed first column is an index; a later one is padding.
-			if !holdsItems.MatchString(name) && (name != "" || place == 0) {
+			if (counts || !itemHeading.MatchString(name)) && (name != "" || place == 0) {
 				unused[place], in.Unused = true, append(in.Unused, cmp.Or(name, "1"))
 			}
 		}
