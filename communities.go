@@ -83,7 +83,7 @@ func (s *Session) LargestCommunities(ctx context.Context, n int) ([]Community, e
 // some, and the number of all.
 func (s *Session) LargestCommunitiesFrom(ctx context.Context, skip int64, n int) (communities []Community, total int, err error) {
 	if skip < 0 || n < 0 {
-		return nil, 0, fmt.Errorf("%w: skip and n must not be negative", ErrInvalid)
+		return nil, 0, fmt.Errorf("%w: a number of communities must not be negative", ErrInvalid)
 	}
 	return s.store.LargestCommunitiesFrom(ctx, skip, n)
 }

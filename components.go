@@ -21,7 +21,8 @@ type ComponentMember struct {
 
 // Components yields every vertex with its component cluster for a step from 1 to [MaxSteps]: the
 // connected components of the edges that any walk used at that step or later, whichever way. A
-// vertex on no such edge is alone in its component. They are computed from one snapshot.
+// vertex on no such edge is alone in its component. They are computed from one snapshot. On
+// a distributed schema, updates wait until the loop ends.
 func (c *Client) Components(ctx context.Context, step int) iter.Seq2[ComponentMember, error] {
 	return func(yield func(ComponentMember, error) bool) {
 		if step < 1 || step > MaxSteps {

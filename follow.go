@@ -1,7 +1,6 @@
 package rrwd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +29,8 @@ var (
 type FollowOptions struct {
 	// Replace drops whatever the graph holds or follows, and loads the table anew.
 	Replace bool
-	// Settings, if set, changes the settings first. With Replace it is called twice, and takes
-	// effect only if the load succeeds.
+	// Settings, if set, changes the settings first. With Replace the change takes effect together
+	// with the load, whichever update does that.
 	Settings func(*Settings) error
 }
 
@@ -52,7 +51,8 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 		return report, err
 	}
 	err = c.alterTriggers(ctx, func(tx *store.Tx) error {
-		if err := c.changeSettingsBeforeLoad(ctx, tx, options); err != nil {
+		earlier := tx.Settings
+		if err := c.changeSettings(ctx, tx, options.Settings, options.Replace); err != nil {
 			return err
 		}
 		f, err := tx.Follower(ctx)
@@ -64,7 +64,10 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 				return err
 			}
 		}
-		return tx.StartFollowing(ctx, ddl)
+		if err := tx.StartFollowing(ctx, ddl); err != nil || !options.Replace {
+			return err
+		}
+		return tx.DeferSettings(ctx, earlier) // the new ones may not suit the old graph
 	})
 	if err != nil {
 		return report, err
@@ -74,28 +77,11 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 		if f == nil || err != nil {
 			return err
 		}
-		if options.Replace && options.Settings != nil {
-			// Another update may have loaded the table meanwhile, under the old settings.
-			if err := cmp.Or(c.changeSettings(ctx, tx, options.Settings, true), f.Reload(ctx)); err != nil {
-				return err
-			}
-		}
 		err = f.Check(ctx)
 		report.Indexed = f.Indexed()
 		return err
 	})
 	return report, err
-}
-
-// changeSettingsBeforeLoad only tries the settings of a replacement. They may not suit the old graph,
-// so they take effect together with the load.
-func (c *Client) changeSettingsBeforeLoad(ctx context.Context, tx *store.Tx, options FollowOptions) error {
-	before := tx.Settings
-	if err := c.changeSettings(ctx, tx, options.Settings, options.Replace); err != nil || !options.Replace {
-		return err
-	}
-	tx.Settings = before
-	return tx.SaveSettings(ctx)
 }
 
 // FollowSQL returns the statements with which [Client.Follow] begins, for a migration of the
@@ -151,6 +137,9 @@ func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) (loads bool, er
 	}
 	if !f.NeedsLoad() {
 		return false, f.QueueNoted(ctx)
+	}
+	if err := f.AdoptSettings(ctx); err != nil {
+		return false, err
 	}
 	job.Import = &engine.Import{Replace: true, Combine: combiners[SumRepeats]}
 	if f.Edges() {

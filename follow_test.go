@@ -368,8 +368,11 @@ func TestFollowingAndHashtagsExcludeEachOther(t *testing.T) {
 	t.Parallel()
 	hashtags := func(s *rrwd.Settings) error { return s.Set("hashtags", "true") }
 	g := newGraph(t).withOrderLines()
-	_, err := g.Follow(background, g.located(orderLines), rrwd.FollowOptions{Settings: hashtags})
-	require.ErrorContains(t, err, "hashtags feed this graph")
+	for _, replace := range []bool{false, true} {
+		_, err := g.Follow(background, g.located(orderLines), rrwd.FollowOptions{Settings: hashtags, Replace: replace})
+		require.ErrorContains(t, err, "hashtags feed this graph")
+		assert.Empty(t, g.status().Following)
+	}
 
 	g.follow(orderLines)
 	require.ErrorContains(t, g.ChangeSettings(background, hashtags), "follows the table")
@@ -392,18 +395,24 @@ func TestReplaceChangesSettingsThatTheOldGraphWouldRefuse(t *testing.T) {
 	g.exec(`CREATE TABLE rrwd.t (k text, item text, UNIQUE (k, item));
 		INSERT INTO rrwd.t SELECT 'a', 'b' UNION ALL SELECT i::text, i::text FROM generate_series(1, 70000) AS i`)
 	pairs := g.located(rrwd.FollowedTable{Source: "k", Target: "item"})
-	ctx, cancel := context.WithCancel(background)
-	defer cancel()
-	_, err = g.with(rrwd.Options{Progress: func(rrwd.Progress) { cancel() }}).Follow(ctx, pairs, replace("directed", "true"))
-	require.ErrorIs(t, err, context.Canceled)
+	interruptedFollow := func() {
+		ctx, cancel := context.WithCancel(background)
+		defer cancel()
+		_, err := g.with(rrwd.Options{Progress: func(rrwd.Progress) { cancel() }}).Follow(ctx, pairs, replace("directed", "true"))
+		require.ErrorIs(t, err, context.Canceled)
+	}
+	interruptedFollow()
 	_, err = g.Unfollow(background)
 	require.NoError(t, err)
 	assert.False(t, g.status().Settings.Directed, "the old graph stays, and so does its direction")
 	g.updateTo("x-y:1")
 
+	interruptedFollow()
 	g.exec("DELETE FROM rrwd.t WHERE k = item")
-	_, err = g.Follow(background, pairs, replace("directed", "true"))
-	require.NoError(t, err)
+	require.NoError(t, g.ChangeSettings(background, replace("walks", "3").Settings))
+	g.update()
+	assert.True(t, g.status().Settings.Directed, "the update that loads the table takes the settings along")
+	assert.Equal(t, 3, g.status().Settings.Walks)
 	assert.Equal(t, parseEdges("a-b:1"), g.edges())
 	g.verify()
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -23,10 +24,11 @@ type Follower struct {
 	FollowedTable
 	Name string // that the table has now
 
-	tx    *Tx
-	marks []string // as of the last update
-	noted bool
-	parts []tablePart
+	tx       *Tx
+	marks    []string // as of the last update
+	deferred []byte   // settings, as JSON
+	noted    bool
+	parts    []tablePart
 }
 
 // A tablePart is a table that is read, or one of its partitions.
@@ -38,7 +40,7 @@ type tablePart struct {
 // Follower returns nil if the graph follows no table.
 func (t *Tx) Follower(ctx context.Context) (*Follower, error) {
 	f := &Follower{tx: t}
-	err := t.tx.QueryRow(ctx, t.store.queries["follow_state"]).Scan(&f.FollowedTable, &f.Name, &f.marks, &f.noted)
+	err := t.tx.QueryRow(ctx, t.store.queries["follow_state"]).Scan(&f.FollowedTable, &f.Name, &f.marks, &f.deferred, &f.noted)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}
@@ -80,9 +82,24 @@ func (f *Follower) Indexed() bool {
 // NeedsLoad reports whether the graph may differ from the table by more than the triggers noted.
 func (f *Follower) NeedsLoad() bool { return f.tx.Built == nil || !accountsFor(f.marks, f.parts) }
 
-// Reload makes the update load the table, whatever it has loaded before.
-func (f *Follower) Reload(ctx context.Context) error {
-	_, err := f.tx.exec(ctx, "follow_set_marks", nil)
+// DeferSettings goes back to earlier settings, and leaves the difference to [Follower.AdoptSettings].
+func (t *Tx) DeferSettings(ctx context.Context, earlier Settings) error {
+	if _, err := t.exec(ctx, "follow_defer_settings", earlier.json()); err != nil {
+		return err
+	}
+	t.Settings = earlier
+	return t.SaveSettings(ctx)
+}
+
+// AdoptSettings applies the settings that wait for the load, if any do.
+func (f *Follower) AdoptSettings(ctx context.Context) error {
+	if f.deferred == nil {
+		return nil
+	}
+	if err := json.Unmarshal(f.deferred, &f.tx.Settings); err != nil {
+		return err
+	}
+	_, err := f.tx.exec(ctx, "follow_drop_settings")
 	return err
 }
 
