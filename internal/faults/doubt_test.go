@@ -18,4 +18,8 @@ func testImportInDoubt(t *testing.T, p program) {
 	command, output := p.command(t.Context(), dsn, schema, "import", "--add", shopFile)
 	require.Error(t, command.Run())
 	assert.Contains(t, output.String(), "may have been imported")
+
+	// On Citus this also settles what the cut commit left prepared on the workers.
+	p.run(t, schema, "update")
+	p.run(t, schema, "verify")
 }
