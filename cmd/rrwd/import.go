@@ -141,7 +141,7 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 		if errors.Is(err, rrwd.ErrInDoubt) {
 			return fmt.Errorf("%s may have been imported: %w", path, err)
 		} else if err != nil {
-			return fmt.Errorf("%s was not imported: %w", path, err)
+			return fmt.Errorf("%s was not imported: %w", path, i.explainOtherKind(err))
 		}
 		if err := i.printSummary(c.Schema(), file.summary(), report); err != nil {
 			return err
@@ -154,6 +154,16 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 		}
 		return nil
 	})
+}
+
+// explainOtherKind names the flags that get a file past a graph of the other kind.
+func (i *importer) explainOtherKind(err error) error {
+	fedBy := string(i.before.FedBy)
+	otherKind := fedBy != "" && fedBy != i.kind && i.kind != messagesKind
+	if !otherKind || i.load.Replace || i.before.Following != "" || !errors.Is(err, rrwd.ErrInvalid) {
+		return err
+	}
+	return fmt.Errorf("%w\nAdd --replace to drop its %s, or --schema NAME to start another graph", err, fedBy)
 }
 
 // openInput opens a file whose reads end when ctx does, even if it is a silent pipe.
