@@ -53,8 +53,13 @@ func explainUnknown(ctx context.Context, c *rrwd.Client, err error) error {
 	if !errors.Is(err, rrwd.ErrUnknownVertex) {
 		return err
 	}
-	if status, statusErr := c.Status(ctx); statusErr == nil && status.Queued > 0 {
+	switch status, statusErr := c.Status(ctx); {
+	case statusErr != nil:
+		return err
+	case status.Queued > 0:
 		return fmt.Errorf("%w; 'rrwd update' would apply %s", err, count(status.Queued, "queued change"))
+	case status.Vertices == 0:
+		return fmt.Errorf("%w; graph %s is empty: load it with 'rrwd import FILE', or choose another with --schema", err, printable(c.Schema()))
 	}
 	return fmt.Errorf("%w; keys must match exactly, in case and spacing too", err)
 }
