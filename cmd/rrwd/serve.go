@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net"
 	"os"
@@ -79,7 +80,7 @@ func (a *app) logger(verbose bool) *slog.Logger {
 func (a *app) serve(ctx context.Context, s service) error {
 	listener, err := net.Listen("tcp", s.address)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
 	a.options.Progress = nil

@@ -73,6 +73,7 @@ func TestServeBehindAPooler(t *testing.T) {
 	assert.Contains(t, s.run(exitFailed, "serve", "--listen", "127.0.0.1:0", "--read-only"), "rrwd migrate")
 
 	writer := s.serve()
+	assert.Contains(t, s.run(exitFailed, "serve", "--listen", strings.TrimPrefix(writer.url, "http://")), "another address with --listen")
 	reader := s.serve("--read-only")
 	const edges = `[{"source":"a","target":"b","weight":1}]`
 	assert.Equal(t, http.StatusForbidden, reader.code(http.MethodPost, "/v1/edges", edges))
