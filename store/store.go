@@ -118,6 +118,7 @@ const (
 	failedTransaction = "25P02"
 	lockNotAvailable  = "55P03"
 
+	insufficientPrivilege  = "42501"
 	notInPrerequisiteState = "55000"
 )
 
@@ -134,7 +135,10 @@ func (s *Store) explain(err error) error {
 	case invalidSchemaName, undefinedFunction, undefinedTable:
 		return fmt.Errorf("schema %q: %w (%w)", s.schema, ErrNotMigrated, err)
 	case checkViolation:
-		return fmt.Errorf("%w: %w", ErrInvalid, err)
+		refusal, _ := errors.AsType[*pgconn.PgError](err)
+		return fmt.Errorf("%w: %s", ErrInvalid, refusal.Message)
+	case insufficientPrivilege: // the server's message often names only a private table
+		return fmt.Errorf("%w; updates run as the schema's owner, and readers and writers need the grants in docs/sql.md", err)
 	}
 	return err
 }

@@ -49,7 +49,7 @@ One bridge joins two components, so they tend to chain. For one group a vertex,
 		switch {
 		case err != nil:
 			return err
-		case len(components) == 0 && step > 1:
+		case len(components) == 0 && step > 1 && alone > 0:
 			a.note("No walk has %d steps. Try a lower --step.", step)
 		case len(components) == 0:
 			a.note("There are no walks: %s.", emptyGraphAdvice)

@@ -90,6 +90,8 @@ func (a *app) explainNoCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.C
 	switch {
 	case err != nil:
 		return err
+	case !last.IsZero() && snapshot.Preview && snapshot.Active == 0:
+		a.note("By the setting clock, nobody has posted within active_for. The last snapshot with such a crowd is --at '%s'.", utc(last))
 	case !last.IsZero():
 		a.note("No such crowd at that time. The last snapshot with one is --at '%s'.", utc(last))
 	case filter.About != "" || filter.Author != "":

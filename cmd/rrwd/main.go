@@ -10,7 +10,6 @@ import (
 	"runtime/debug"
 	"syscall"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
 	"github.com/rrwd/rrwd"
@@ -62,17 +61,8 @@ func run(ctx context.Context) int {
 		fmt.Fprintln(os.Stderr, "Add --yes to make it anyway.")
 	case errors.Is(err, rrwd.ErrNewerSchema):
 		fmt.Fprintln(os.Stderr, "Upgrade rrwd.")
-	case lacksPrivilege(err):
-		fmt.Fprintln(os.Stderr, "Commands that change a graph run as its schema's owner, and the others need grants; see Roles in docs/sql.md.")
 	}
 	return exitFailed
-}
-
-// lacksPrivilege tells whether the server refused the role. Its message often names only a private table.
-func lacksPrivilege(err error) bool {
-	const insufficientPrivilege = "42501"
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && refusal.Code == insufficientPrivilege
 }
 
 func (a *app) rootCommand() *cobra.Command {

@@ -45,8 +45,12 @@ func (u *update) readImport(ctx context.Context, b *batch) error {
 	if err := b.feed.Accept(feed); err != nil {
 		return err
 	}
-	if !u.file.Until.IsZero() {
-		u.tx.Observe(u.file.Until)
+	if until := u.file.Until; !until.IsZero() {
+		if held := u.tx.MessagesUntil; u.replacing() && held != nil && held.After(until) {
+			return fmt.Errorf("%w: the schema's messages hold its clock at %s, which is after the first step; clear it, or use another schema",
+				store.ErrInvalid, held.UTC().Format(time.RFC3339))
+		}
+		u.tx.Observe(until)
 	}
 	keys := u.newKeyLog()
 	if err := errors.Join(read(ctx, b, keys), b.seal()); err != nil {
