@@ -37,8 +37,9 @@ func (s server) faults() []fault {
 		name: "terminate its backend",
 		strike: func(r *round, _ func()) error {
 			// It does not wait for each to end: by then a pooler may have given the next to another client.
-			return execute(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-				WHERE xact_start IS NOT NULL AND query NOT LIKE 'SET %' AND application_name = '` + r.graph.Schema() + "'")
+			// A pooler may also run this very statement on a backend that still has the victim's name.
+			return execute(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid()
+				AND xact_start IS NOT NULL AND query NOT LIKE 'SET %' AND application_name = '` + r.graph.Schema() + "'")
 		},
 	}, {
 		name: "cut after COMMIT",
