@@ -104,6 +104,7 @@ func TestWideBaskets(t *testing.T) {
 		"Sales\n\nTID,Item 1,Item 2\n7,a,b,c\n": "4=a 4=b 4=c",
 		"Item,Item2\nmilk,jam\n":                "2=milk 2=jam",
 		"Item,Item1,Item2\nmilk,jam,tea\n":      "2=milk 2=jam 2=tea",
+		"Item,Item1,Item2\n101,102,103\n":       "2=101 2=102 2=103",
 		"ice cream\nmilk,jam\n":                 "1=ice cream 2=milk 2=jam",
 		"Items\na,b\n":                          "2=a 2=b",
 		"TID,Item 1,Item 2\n":                   "",

@@ -40,7 +40,7 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 			return layout{}, errors.New("the header has a stray quote")
 		}
 		return layout{first.last, first.cells, below}, nil
-	case hasRoles(first.cells, roles) && !anyRecurs(first, below):
+	case hasRoles(first.cells, roles) && slices.ContainsFunc(first.cells, isDigits) && !anyRecurs(first, below, sameKey):
 		return layout{}, fmt.Errorf("%.60q looks like a header, but one name is a number; say --header and choose that column by its place, or say --no-header",
 			s.join(first))
 	case headed > 0:
@@ -86,19 +86,25 @@ func (s sample) couldBeData(at int) bool {
 	if adjoins && filled(s.rows[at-1].cells) == len(header) {
 		return true
 	}
-	return len(header) == 2 && anyRecurs(s.rows[at], s.rows[at+1:])
+	return len(header) == 2 && anyRecurs(s.rows[at], s.rows[at+1:], numberedAlike)
 }
 
-// anyRecurs reports whether one of a row's first two cells is a word that other rows hold too, as
-// keys are, if only with another number at its end.
-func anyRecurs(row sampleRow, below []sampleRow) bool {
-	stem := func(cell string) string { return strings.TrimRight(cell, "0123456789") }
+// anyRecurs reports whether one of a row's first two cells is a word that other rows hold too, as keys are.
+func anyRecurs(row sampleRow, below []sampleRow, alike func(a, b string) bool) bool {
 	return slices.ContainsFunc(row.cells[:min(2, len(row.cells))], func(cell string) bool {
-		alike := func(other string) bool { return other == cell || stem(cell) != cell && stem(other) == stem(cell) }
 		return cell != "" && !isPlainNumber(cell) && slices.ContainsFunc(below, func(other sampleRow) bool {
-			return !slices.Equal(other.cells, row.cells) && slices.ContainsFunc(other.cells, alike)
+			return !slices.Equal(other.cells, row.cells) && slices.ContainsFunc(other.cells, func(key string) bool { return alike(cell, key) })
 		})
 	})
+}
+
+func sameKey(a, b string) bool { return a == b }
+
+// numberedAlike also holds for keys such as node1 and node3.
+func numberedAlike(a, b string) bool {
+	const digits = "0123456789"
+	stem := strings.TrimRight(a, digits)
+	return a == b || stem != a && stem == strings.TrimRight(b, digits)
 }
 
 // columnsHeadedBy counts the columns of numbers or times that a row of words stands above.

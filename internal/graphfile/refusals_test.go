@@ -40,6 +40,7 @@ var edgeRefusals = []refusal{
 	{"node1,node2\nnode2,node3", options{}, `^line 1: "node1,node2".*--no-header`},
 	{"go,to\nfrom,to\nto,be", options{}, `^line 2: "from,to".*--no-header`},
 	{"a,b,1\nsource,target,weight\nb,c,2", options{}, `^line 2: .*could be the header or data`},
+	{"user1,user2,0\nuser17,user42,3", options{}, `^line 1: "user1,user2,0".*is a number.*--header`},
 	{"from,to,2023\na,b,1", options{}, `^line 1: "from,to,2023".*is a number.*--header`},
 	{"node1,node2\nnode3,node4", options{}, `^line 1: "node1,node2" could be the header or data`},
 	{"source,target,0\na,b,1", options{}, `^line 1: "source,target,0".*is a number.*--header`},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -28,10 +29,10 @@ func (s sample) passWideHeader(in *input, opts Options) (unused map[int]bool, er
 	header := s.rows[max(at, 0)]
 	in.Header, unused = true, map[int]bool{}
 	if slices.ContainsFunc(header.cells, numberedHeading.MatchString) {
-		// Repeats get renamed as "Item,Item2,Item3", but beside "Item 1" a plain "Items" of numbers is a count.
+		// Repeats get renamed as "Item,Item2,Item3", but beside "Item 1" a plain "Items" may be a count.
 		mayCount := slices.ContainsFunc(header.cells, firstHeading.MatchString)
 		for place, name := range header.cells {
-			counts := mayCount && !numberedHeading.MatchString(name) && all(column(s.rows[max(at, 0)+1:], place), isDigits)
+			counts := mayCount && !numberedHeading.MatchString(name) && holdsCounts(s.rows[max(at, 0)+1:], place)
 			// An unnamed first column is an index; a later one is padding.
 			if (counts || !itemHeading.MatchString(name)) && (name != "" || place == 0) {
 				unused[place], in.Unused = true, append(in.Unused, cmp.Or(name, "1"))
@@ -39,6 +40,14 @@ func (s sample) passWideHeader(in *input, opts Options) (unused map[int]bool, er
 		}
 	}
 	return unused, s.skipThrough(in, header.last)
+}
+
+// holdsCounts reports whether a column could say how many items each row has.
+func holdsCounts(rows []sampleRow, place int) bool {
+	return !slices.ContainsFunc(rows, func(row sampleRow) bool {
+		count, err := strconv.Atoi(cellAt(row.cells, place))
+		return filled(row.cells) > 0 && (err != nil || count >= filled(row.cells))
+	})
 }
 
 // itemHeader finds a row such as "TID,Item 1,Item 2", unless those are items elsewhere, or returns -1.
