@@ -29,8 +29,8 @@ var (
 type FollowOptions struct {
 	// Replace drops whatever the graph holds or follows, and loads the table anew.
 	Replace bool
-	// Settings, if set, changes the settings first. With Replace the change takes effect together
-	// with the load, whichever update does that.
+	// Settings, if set, changes the settings first. With Replace it may change Directed, which
+	// takes effect together with the load, whichever update does that.
 	Settings func(*Settings) error
 }
 
@@ -51,7 +51,7 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 		return report, err
 	}
 	err = c.alterTriggers(ctx, func(tx *store.Tx) error {
-		earlier := tx.Settings
+		directed := tx.Settings.Directed
 		if err := c.changeSettings(ctx, tx, options.Settings, options.Replace); err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 		if err := tx.StartFollowing(ctx, ddl); err != nil || !options.Replace {
 			return err
 		}
-		return tx.DeferSettings(ctx, earlier) // the new ones may not suit the old graph
+		return tx.DeferDirection(ctx, directed)
 	})
 	if err != nil {
 		return report, err
@@ -138,7 +138,7 @@ func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) (loads bool, er
 	if !f.NeedsLoad() {
 		return false, f.QueueNoted(ctx)
 	}
-	if err := f.AdoptSettings(ctx); err != nil {
+	if err := f.AdoptDirection(ctx); err != nil {
 		return false, err
 	}
 	job.Import = &engine.Import{Replace: true, Combine: combiners[SumRepeats]}

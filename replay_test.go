@@ -87,7 +87,7 @@ func TestReplacingReplayTurnsTheClockBackUnlessThereAreMessages(t *testing.T) {
 	require.NoError(t, g.AddMessages(background, slices.Values([]rrwd.Message{{Author: "ann", Text: "lunch", At: noon}})))
 	g.update()
 	_, err = g.replay(posts("a,b@10 c,d@70"), replace)
-	require.ErrorContains(t, err, "messages hold its clock")
+	require.ErrorContains(t, err, "has messages, so its clock cannot go back")
 	assert.WithinDuration(t, noon, *g.status().NewestEvent, 0)
 	_, err = g.replay(posts("a,b@730"), replace)
 	require.NoError(t, err)

@@ -5,6 +5,7 @@ CREATE TABLE state (
     schema_name    text NOT NULL DEFAULT current_schema(), -- functions know the schema by this name
     settings       jsonb NOT NULL,
     built          jsonb, -- the settings that the stored walks follow; NULL before the first update
+    load_directed  boolean, -- what the setting directed becomes once a followed table replaces the edges
     vertices       bigint NOT NULL DEFAULT 0,
     edges          bigint NOT NULL DEFAULT 0,
     baskets        bigint NOT NULL DEFAULT 0,

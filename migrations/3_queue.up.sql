@@ -85,11 +85,10 @@ GRANT SELECT ON feed TO PUBLIC;
 
 -- The table that the graph follows, if any.
 CREATE TABLE follow_state (
-    only_row          boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    definition        jsonb NOT NULL,
-    followed          regclass NOT NULL,
-    marks             text[], -- of its storage, as of the last update; NULL makes the next one load it
-    deferred_settings jsonb   -- those that change with that load
+    only_row   boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    definition jsonb NOT NULL,
+    followed   regclass NOT NULL,
+    marks      text[] -- of its storage, as of the last update; NULL makes the next one load it
 );
 -- Its baskets or pairs that were written since then. The keys take the type of its columns.
 CREATE TABLE follow_notes (source text, target text, noted_at timestamptz NOT NULL DEFAULT now())

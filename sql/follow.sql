@@ -89,7 +89,8 @@ SET LOCAL lock_timeout = '{{.}}';
 SELECT {schema}.follow_end();
 
 -- name: follow_state
-SELECT definition, followed::text, marks, deferred_settings, EXISTS (SELECT FROM {schema}.follow_notes) FROM {schema}.follow_state;
+SELECT definition, followed::text, marks, load_directed, EXISTS (SELECT FROM {schema}.follow_notes)
+FROM {schema}.follow_state, {schema}.state;
 
 -- name: follow_parts
 -- The tables that follow_rows reads, with their partitions and children. A mark changes when rows
@@ -200,13 +201,8 @@ SELECT op::{schema}.change, source, target, weight, items, at FROM (
 ) AS changes (stage, op, source, target, weight, items, at)
 ORDER BY stage;
 
--- name: follow_defer_settings
-UPDATE {schema}.follow_state SET deferred_settings = (
-    SELECT jsonb_object_agg(key, value) FROM {schema}.state, jsonb_each(settings) WHERE value IS DISTINCT FROM $1::jsonb -> key
-);
-
--- name: follow_drop_settings
-UPDATE {schema}.follow_state SET deferred_settings = NULL;
+-- name: follow_set_direction
+UPDATE {schema}.state SET load_directed = $1;
 
 -- name: follow_set_marks
 UPDATE {schema}.follow_state SET marks = $1 WHERE marks IS DISTINCT FROM $1;

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -26,7 +25,7 @@ type Follower struct {
 
 	tx       *Tx
 	marks    []string // as of the last update
-	deferred []byte   // settings, as JSON
+	directed *bool    // what the next load makes of that setting, if anything
 	noted    bool
 	parts    []tablePart
 }
@@ -40,7 +39,7 @@ type tablePart struct {
 // Follower returns nil if the graph follows no table.
 func (t *Tx) Follower(ctx context.Context) (*Follower, error) {
 	f := &Follower{tx: t}
-	err := t.tx.QueryRow(ctx, t.store.queries["follow_state"]).Scan(&f.FollowedTable, &f.Name, &f.marks, &f.deferred, &f.noted)
+	err := t.tx.QueryRow(ctx, t.store.queries["follow_state"]).Scan(&f.FollowedTable, &f.Name, &f.marks, &f.directed, &f.noted)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}
@@ -82,24 +81,26 @@ func (f *Follower) Indexed() bool {
 // NeedsLoad reports whether the graph may differ from the table by more than the triggers noted.
 func (f *Follower) NeedsLoad() bool { return f.tx.Built == nil || !accountsFor(f.marks, f.parts) }
 
-// DeferSettings goes back to earlier settings, and leaves the difference to [Follower.AdoptSettings].
-func (t *Tx) DeferSettings(ctx context.Context, earlier Settings) error {
-	if _, err := t.exec(ctx, "follow_defer_settings", earlier.json()); err != nil {
+// DeferDirection gives the setting directed back the value that the stored edges have, and leaves
+// its change to [Follower.AdoptDirection].
+func (t *Tx) DeferDirection(ctx context.Context, stored bool) error {
+	var wanted *bool
+	if t.Edges > 0 && t.Settings.Directed != stored {
+		wanted, t.Settings.Directed = new(t.Settings.Directed), stored
+	}
+	if _, err := t.exec(ctx, "follow_set_direction", wanted); err != nil {
 		return err
 	}
-	t.Settings = earlier
 	return t.SaveSettings(ctx)
 }
 
-// AdoptSettings applies the settings that wait for the load, if any do.
-func (f *Follower) AdoptSettings(ctx context.Context) error {
-	if f.deferred == nil {
+// AdoptDirection makes the change of the setting directed that waits for the load, if one does.
+func (f *Follower) AdoptDirection(ctx context.Context) error {
+	if f.directed == nil {
 		return nil
 	}
-	if err := json.Unmarshal(f.deferred, &f.tx.Settings); err != nil {
-		return err
-	}
-	_, err := f.tx.exec(ctx, "follow_drop_settings")
+	f.tx.Settings.Directed = *f.directed
+	_, err := f.tx.exec(ctx, "follow_set_direction", nil)
 	return err
 }
 

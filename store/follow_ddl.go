@@ -72,6 +72,9 @@ func (t *Tx) StartFollowing(ctx context.Context, ddl string) error {
 
 // StopFollowing drops all that [Tx.StartFollowing] made.
 func (t *Tx) StopFollowing(ctx context.Context) error {
+	if _, err := t.exec(ctx, "follow_set_direction", nil); err != nil {
+		return err
+	}
 	return t.alter(ctx, t.store.render("unfollow", lockTimeout))
 }
 

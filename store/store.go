@@ -108,37 +108,3 @@ func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) {
 	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	return pgxpool.NewWithConfig(ctx, config)
 }
-
-// SQLSTATE codes, from appendix A of PostgreSQL's manual.
-const (
-	checkViolation    = "23514"
-	invalidSchemaName = "3F000"
-	undefinedFunction = "42883"
-	undefinedTable    = "42P01"
-	failedTransaction = "25P02"
-	lockNotAvailable  = "55P03"
-
-	insufficientPrivilege  = "42501"
-	notInPrerequisiteState = "55000"
-)
-
-func sqlState(err error) string {
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return pgErr.Code
-	}
-	return ""
-}
-
-// explain turns errors of the server into those of this package.
-func (s *Store) explain(err error) error {
-	switch sqlState(err) {
-	case invalidSchemaName, undefinedFunction, undefinedTable:
-		return fmt.Errorf("schema %q: %w (%w)", s.schema, ErrNotMigrated, err)
-	case checkViolation:
-		refusal, _ := errors.AsType[*pgconn.PgError](err)
-		return fmt.Errorf("%w: %s", ErrInvalid, refusal.Message)
-	case insufficientPrivilege: // the server's message often names only a private table
-		return fmt.Errorf("%w; updates run as the schema's owner, and readers and writers need the grants in docs/sql.md", err)
-	}
-	return err
-}

@@ -107,7 +107,7 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 	if committing {
 		return commitError(err)
 	}
-	return err
+	return explainPrivilege(err)
 }
 
 // alone gives work the connection, after all writes so far.

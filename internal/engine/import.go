@@ -47,7 +47,7 @@ func (u *update) readImport(ctx context.Context, b *batch) error {
 	}
 	if until := u.file.Until; !until.IsZero() {
 		if held := u.tx.MessagesUntil; u.replacing() && held != nil && held.After(until) {
-			return fmt.Errorf("%w: the schema's messages hold its clock at %s, which is after the first step; clear it, or use another schema",
+			return fmt.Errorf("%w: the schema has messages, so its clock cannot go back from %s; use another schema, or resume without replacing",
 				store.ErrInvalid, held.UTC().Format(time.RFC3339))
 		}
 		u.tx.Observe(until)
