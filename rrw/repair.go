@@ -75,7 +75,7 @@ func NewRepair(before, after *Neighbourhood, outChanges []Reweighting, incoming 
 	}
 	r.findSuspects()
 	const smallVertex, edgesPerStep = 2 * Window, 16
-	if len(after.Edges) > smallVertex {
+	if r.AffectsVisits() && len(after.Edges) > smallVertex {
 		r.changes, r.patience = slices.Clone(outChanges), len(after.Edges)/edgesPerStep
 	}
 	return r

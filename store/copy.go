@@ -33,6 +33,7 @@ func copyFrom[T any](ctx context.Context, db querier, table pgx.Identifier, colu
 	return cmp.Or(failed, err)
 }
 
+// copyRows is copyInto for the bulk of a build, without a coroutine switch and a slice for each row.
 func (t *Tx) copyRows(ctx context.Context, table Table, rows columns) error {
 	values := make([]any, 3)
 	_, err := t.tx.CopyFrom(ctx, pgx.Identifier{t.store.schema, string(table)}, []string{"vertex", "part", "data"},
