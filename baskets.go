@@ -46,15 +46,10 @@ func (b Basket) stored() store.Change {
 // ImportBaskets is [Client.Import] for baskets. The items of a basket may come in any order, and
 // one without a time gets that of the schema's clock.
 func (c *Client) ImportBaskets(ctx context.Context, items iter.Seq2[BasketItem, error], options ImportOptions) (ImportReport, error) {
-	return c.load(ctx, options, store.ByBaskets, func(tx *store.Tx) engine.Import {
-		see := clockChooser(tx, options)
-		return engine.Import{Items: validated(items, BasketItem.Validate, func(item BasketItem) engine.Item {
-			see(item.At)
-			return engine.Item(item)
-		})}
-	}, func(tx *store.Tx) (counts ImportCounts, err error) {
-		see := clockChooser(tx, options)
-		err = tx.EnqueueBaskets(ctx, validated(items, BasketItem.Validate, func(item BasketItem) store.Change {
+	rows := validated(items, BasketItem.Validate, func(item BasketItem) engine.Item { return engine.Item(item) })
+	return c.load(ctx, options, store.ByBaskets, engine.Import{Items: rows}, func(tx *store.Tx) (counts ImportCounts, err error) {
+		see := engine.ClockChooser(&tx.State, !options.KeepClock && tx.Vertices == 0)
+		err = tx.EnqueueBaskets(ctx, seq.Map(rows, func(item engine.Item) store.Change {
 			see(item.At)
 			counts.Rows, counts.Items = counts.Rows+1, counts.Items+1
 			return store.Change{Source: item.Basket, Items: []string{item.Item}, At: item.At, Weight: 1}

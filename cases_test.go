@@ -108,7 +108,7 @@ func TestBadWeightsAreRefusedAtEntry(t *testing.T) {
 	}
 	require.ErrorContains(t, g.try("SELECT rrwd.add_edge('a', 'b', 1e999)"), "out of range")
 	require.ErrorContains(t, g.try("SELECT rrwd.add_edge('a', 'b', NULL)"), "set_edge('a', 'b', NULL)")
-	assert.Equal(t, rrwd.Status{Settings: defaults}, g.status())
+	assert.Equal(t, rrwd.Status{Settings: defaults, Applied: defaults}, g.status())
 }
 
 func TestIncrementsStopAtTheLimits(t *testing.T) {

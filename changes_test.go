@@ -85,7 +85,7 @@ func TestStaleCursors(t *testing.T) {
 	require.ErrorContains(t, g.feedError(3), "ahead of this graph")
 	require.ErrorContains(t, g.try("SELECT rrwd.changes_after(NULL)"), "cursor is NULL")
 
-	g.exec("UPDATE rrwd.update_log SET at = at - interval '31 days'")
+	g.exec("UPDATE rrwd.update_log SET at = at - interval '31 days', logged_at = logged_at - interval '31 days'")
 	g.apply("e-f:1")
 	require.ErrorContains(t, g.try("SELECT rrwd.changes_after(1)"), "older than keep_changes")
 	assert.Equal(t, 2, value[int](g, "SELECT count(*) FROM rrwd.changes_after(2)"))

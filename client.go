@@ -41,11 +41,14 @@ type Options struct {
 	Threads int
 	// NoWait makes methods fail with [ErrBusy] where they would wait for a running update.
 	NoWait bool
-	// Discard allows a change of settings that makes the next update drop stored data. Without
-	// it, such a change fails with [ErrWouldDiscard].
+	// Discard allows a change of settings that makes the next update drop stored data, or multiply
+	// its size. Without it, such a change fails with [ErrWouldDiscard] or [ErrWouldGrow].
 	Discard bool
 	// Progress is told how long work is going. One piece of work never calls it concurrently.
 	Progress func(Progress)
+	// Warn is told, before an update begins, if earlier ones did not finish and some waiting changes
+	// are large. A process that runs out of memory cannot say so itself.
+	Warn func(message string)
 }
 
 // Progress is how far one stage of some work has come.
@@ -60,6 +63,7 @@ type Client struct {
 	Session
 	resources     engine.Resources
 	wait, discard bool
+	warn          func(string)
 	close         func()
 }
 
@@ -109,7 +113,7 @@ func New(pool *pgxpool.Pool, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Session: Session{s}, resources: resources, wait: !options.NoWait, discard: options.Discard, close: func() {}}, nil
+	return &Client{Session: Session{s}, resources: resources, wait: !options.NoWait, discard: options.Discard, warn: options.Warn, close: func() {}}, nil
 }
 
 // Close closes the connections that [Open] made. It leaves the pool given to [New] open.

@@ -55,8 +55,7 @@ func TestFixturesOfEveryReleaseOpen(t *testing.T) {
 		t.Run(strings.TrimPrefix(file, "testdata/fixtures/"), func(t *testing.T) {
 			t.Parallel()
 			g := graph{t: t}.with(rrwd.Options{Schema: pgtest.Schema(t)})
-			g.exec("SET LOCAL search_path = ''; SET LOCAL check_function_bodies = off;" +
-				strings.ReplaceAll(readFixture(t, file), fixtureSchema, g.Schema()))
+			g.restore(file)
 			require.NoError(t, g.CreateDatabaseTables(background))
 			g.requireRestored()
 		})
@@ -86,7 +85,13 @@ func saveFixture(t *testing.T, g graph, file string) {
 	require.NoError(t, errors.Join(err, packer.Close(), os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, packed.Bytes(), 0o644)))
 }
 
-func readFixture(t *testing.T, file string) string {
+// restore makes the graph's schema from a fixture, and does not migrate it.
+func (g graph) restore(file string) {
+	g.exec("SET LOCAL search_path = ''; SET LOCAL check_function_bodies = off;" +
+		strings.ReplaceAll(readFixture(g.t, file), fixtureSchema, g.Schema()))
+}
+
+func readFixture(t tester, file string) string {
 	packed, err := os.ReadFile(file)
 	require.NoError(t, err)
 	unpacker, err := gzip.NewReader(bytes.NewReader(packed))

@@ -24,6 +24,9 @@ var (
 	ErrInDoubt = store.ErrInDoubt
 	// ErrWouldDiscard means that a change of settings needs [Options.Discard].
 	ErrWouldDiscard = errors.New("the change would discard stored data")
+	// ErrWouldGrow means that a change of settings needs [Options.Discard] too: it multiplies the
+	// size of a large graph.
+	ErrWouldGrow = errors.New("the change would multiply the stored size")
 	// ErrUnsettled means that a worker of a distributed schema is down, or holds a part of the last
 	// update that could not be recovered. Nothing was changed; try again later.
 	ErrUnsettled = store.ErrUnsettled

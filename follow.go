@@ -141,7 +141,7 @@ func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) (loads bool, er
 	if err := f.AdoptDirection(ctx); err != nil {
 		return false, err
 	}
-	job.Import = &engine.Import{Replace: true, Combine: combiners[SumRepeats]}
+	job.Import = &engine.Import{Replace: true, KeepClock: true}
 	if f.Edges() {
 		job.Import.Edges = seq.Map(f.Rows(ctx), func(row store.Change) store.Edge {
 			return store.Edge{Source: row.Source, Target: row.Target, Weight: row.Weight}

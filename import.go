@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rrwd/rrwd/internal/engine"
-	"github.com/rrwd/rrwd/rrw"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -21,12 +20,6 @@ const (
 	LastRepeat Repeats = "last"
 	MaxRepeat  Repeats = "max"
 )
-
-var combiners = map[Repeats]func(total, weight float64) float64{
-	SumRepeats: rrw.Increment,
-	LastRepeat: func(_, weight float64) float64 { return weight },
-	MaxRepeat:  func(total, weight float64) float64 { return max(total, weight) },
-}
 
 // ImportOptions configure an import. With the zero value, the sum of an edge's rows sets its
 // weight and the rest of the graph stays, so importing the same edges twice is harmless.
@@ -47,7 +40,7 @@ type ImportOptions struct {
 
 // Validate reports options that no import could follow.
 func (o ImportOptions) Validate() error {
-	if combiners[cmp.Or(o.Repeats, SumRepeats)] == nil {
+	if _, known := engine.ParseRepeats(string(cmp.Or(o.Repeats, SumRepeats))); !known {
 		return fmt.Errorf("%w: repeats must be sum, last or max, not %q", ErrInvalid, o.Repeats)
 	}
 	if o.Queue && o.Replace {
@@ -74,30 +67,25 @@ func (c *Client) Import(ctx context.Context, edges iter.Seq2[Edge, error], optio
 		op = store.IncrementEdge
 	}
 	rows := validated(edges, Edge.Validate, Edge.stored)
-	return c.load(ctx, options, store.ByEdges, func(*store.Tx) engine.Import {
-		return engine.Import{Edges: rows, Combine: combiners[repeats], Add: options.Add}
-	}, func(tx *store.Tx) (ImportCounts, error) {
-		return tx.EnqueueTotals(ctx, op, string(repeats), rows)
+	combine, _ := engine.ParseRepeats(string(repeats))
+	return c.load(ctx, options, store.ByEdges, engine.Import{Edges: rows, Repeats: combine, Add: options.Add}, func(tx *store.Tx) (ImportCounts, error) {
+		return tx.EnqueueImport(ctx, op, string(repeats), rows)
 	})
 }
 
 // load imports a kind of data by one of two ways: directly, or by queueing it.
 func (c *Client) load(ctx context.Context, options ImportOptions, kind store.Feed,
-	direct func(*store.Tx) engine.Import, enqueue func(*store.Tx) (ImportCounts, error),
+	file engine.Import, enqueue func(*store.Tx) (ImportCounts, error),
 ) (ImportReport, error) {
 	if err := options.Validate(); err != nil {
 		return ImportReport{}, err
 	}
 	if !options.Queue {
-		file := new(engine.Import)
-		return c.update(ctx, engine.Job{Import: file}, func(tx *store.Tx) error {
-			err := c.changeSettings(ctx, tx, options.Settings, options.Replace)
-			*file = direct(tx)
-			file.Replace = options.Replace
-			return err
+		file.Replace, file.KeepClock = options.Replace, options.KeepClock
+		return c.update(ctx, engine.Job{Import: &file}, func(tx *store.Tx) error {
+			return c.changeSettings(ctx, tx, options.Settings, options.Replace)
 		})
 	}
-
 	started := time.Now()
 	var report ImportReport
 	err := c.store.Update(ctx, c.wait, func(tx *store.Tx) (err error) {

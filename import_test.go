@@ -77,7 +77,7 @@ func TestClearKeepsOnlyTheSettings(t *testing.T) {
 	require.NoError(t, g.AddVertex(background, "queued"))
 	require.NoError(t, g.ClearAllTables(background))
 	assert.Empty(t, g.packed())
-	assert.Equal(t, rrwd.Status{Settings: manyWalks, UpdateID: 2, ChangesSince: 2}, g.status())
+	assert.Equal(t, rrwd.Status{Settings: manyWalks, Applied: manyWalks, UpdateID: 2, ChangesSince: 2}, g.status())
 }
 
 // The SHA-256 sums of these keys begin with the same eight bytes.

@@ -64,7 +64,8 @@ func (s *Session) RemoveAuthor(ctx context.Context, author string) error {
 
 // ImportMessages is [Client.Import] for messages, which should come oldest first. One without a
 // time gets the newest before it, or if none has a time, that of the schema's clock. Replace drops
-// the crowds and their history, and the graph only if the setting hashtags was on before.
+// the crowds and their history, and the graph if their hashtags feed it. If anything else has added
+// to that graph, this needs [Options.Discard].
 func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message, error], options ImportOptions) (ImportReport, error) {
 	var read int64
 	var newest time.Time
@@ -87,8 +88,8 @@ func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message,
 		return m.stored()
 	})
 	if options.Queue {
-		return c.load(ctx, options, "", nil, func(tx *store.Tx) (ImportCounts, error) {
-			see := clockChooser(tx, options)
+		return c.load(ctx, options, "", engine.Import{}, func(tx *store.Tx) (ImportCounts, error) {
+			see := engine.ClockChooser(&tx.State, !options.KeepClock && tx.Vertices == 0)
 			err := tx.EnqueueMessages(ctx, seq.Map(rows, func(m store.Message) store.Message {
 				see(m.At)
 				return m
@@ -99,20 +100,35 @@ func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message,
 	if err := options.Validate(); err != nil {
 		return ImportReport{}, err
 	}
-	file := &engine.MessageImport{Messages: rows}
+	file := &engine.MessageImport{Messages: rows, KeepClock: options.KeepClock}
 	report, err := c.update(ctx, engine.Job{Messages: file}, func(tx *store.Tx) error {
-		fedByHashtags := tx.Settings.Hashtags && tx.FedBy != store.ByEdges // before the settings change
-		err := c.changeSettings(ctx, tx, options.Settings, false)
-		if err == nil && options.Replace {
-			err = tx.ClearCrowds(ctx, fedByHashtags)
+		if options.Replace {
+			if err := c.dropMessages(ctx, tx, options.KeepClock); err != nil {
+				return err
+			}
 		}
-		file.See = clockChooser(tx, options)
-		return err
+		return c.changeSettings(ctx, tx, options.Settings, false)
 	})
 	if err == nil {
 		report.Read.Rows = read
 	}
 	return report, err
+}
+
+// dropMessages deletes the crowds, and the graph if their hashtags feed it.
+func (c *Client) dropMessages(ctx context.Context, tx *store.Tx, keepClock bool) error {
+	withGraph := tx.Settings.Hashtags && tx.HasHashtags
+	if withGraph && tx.HasOtherInput && !c.discard {
+		return fmt.Errorf("%w: the graph goes with the messages' hashtags, but other writes have added to it too (baskets in all: %d); "+
+			"to keep it, first set hashtags=false", ErrWouldDiscard, tx.Baskets)
+	}
+	if err := tx.ClearCrowds(ctx, withGraph); err != nil {
+		return err
+	}
+	if tx.Vertices == 0 {
+		tx.RestartClock(keepClock)
+	}
+	return nil
 }
 
 // checkCrowdSettings refuses a change that the graph cannot follow, or that discards snapshots unasked.

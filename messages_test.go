@@ -183,3 +183,22 @@ func TestReplacedHashtagsGetCommunities(t *testing.T) {
 	g.importMessages(said(1, "a: #cup #goal", "b: #tea #jam"), rrwd.ImportOptions{Replace: true})
 	assert.Equal(t, []int{2, 2}, column[int](g, "SELECT size FROM rrwd.community_sizes"))
 }
+
+func TestReplacingMessagesDropsOnlyTheirOwnBaskets(t *testing.T) {
+	t.Parallel()
+	replace, tagged := rrwd.ImportOptions{Replace: true}, said(0, "ana: #flood #river")
+	g := newGraph(t).set("hashtags=true")
+	g.exec("SELECT rrwd.add_basket('order', ARRAY['tent', 'stove'])")
+	g.update()
+	g.importMessages(tagged, replace)
+	assert.Equal(t, []string{"#flood", "#river", "stove", "tent"}, g.vertices())
+
+	_, err := g.ImportMessages(background, rowsOf(tagged), replace)
+	require.ErrorIs(t, err, rrwd.ErrWouldDiscard)
+	g.discarding().importMessages(tagged, replace)
+	assert.Equal(t, []string{"#flood", "#river"}, g.vertices())
+
+	g.exec("SELECT rrwd.add_basket('queued order', ARRAY['pegs'])")
+	g.importMessages(said(0, "ana: #derby"), replace)
+	assert.Equal(t, []string{"#derby", "pegs"}, g.vertices())
+}

@@ -133,7 +133,7 @@ func (r *replayer) expireBefore(ctx context.Context, next int64) error {
 // update moves the clock to the end of a step, and applies the rows of some.
 func (r *replayer) update(ctx context.Context, step int64, filled []int64) error {
 	clock, first := time.UnixMicro(min(step, r.newest.UnixMicro())).UTC(), r.report.Updates == 0
-	file := engine.Import{Items: r.rows(filled), Replace: first && r.options.Replace, Until: clock}
+	file := engine.Import{Items: r.rows(filled), Replace: first && r.options.Replace, KeepClock: true, Until: clock}
 	report, err := r.client.update(ctx, engine.Job{Import: &file}, func(tx *store.Tx) error {
 		if !first {
 			return nil
@@ -148,14 +148,11 @@ func (r *replayer) update(ctx context.Context, step int64, filled []int64) error
 }
 
 func (r *replayer) chooseSettings(s *Settings) (err error) {
-	if !r.options.KeepClock {
-		s.Clock = EventClock
-	}
 	if r.options.Settings != nil {
 		err = r.options.Settings(s)
 	}
-	if err == nil && s.Clock != EventClock {
-		return fmt.Errorf("%w: a replay needs clock=%s", ErrInvalid, EventClock)
+	if err == nil && s.Clock != EventClock && (r.options.KeepClock || !s.AutoClock) {
+		return fmt.Errorf("%w: a replay needs clock=%s or clock=auto, and the clock is set to %s", ErrInvalid, EventClock, s.Clock)
 	}
 	return err
 }
@@ -165,6 +162,7 @@ func (r *ReplayReport) add(step ImportReport, clock time.Time) {
 	r.Changes += step.Changes
 	r.Rejected += step.Rejected
 	r.Expired += step.Expired
+	r.LateBaskets += step.LateBaskets
 	r.Walks += step.Walks
 	r.Updates++
 	r.LongestWalk = max(r.LongestWalk, step.LongestWalk)

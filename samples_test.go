@@ -3,7 +3,6 @@ package rrwd_test
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/stretchr/testify/require"
 )
@@ -55,9 +54,6 @@ var samples = map[string]func(graph){
 func (g graph) sampleSettings(pairs ...string) {
 	settings := defaults
 	settings.Communities = true
-	for _, pair := range pairs {
-		name, value, _ := strings.Cut(pair, "=")
-		require.NoError(g.t, settings.Set(name, value))
-	}
+	require.NoError(g.t, setting(pairs...)(&settings))
 	g.configure(settings)
 }

@@ -2,8 +2,8 @@ package rrwd
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"time"
 
 	"github.com/rrwd/rrwd/store"
 )
@@ -33,9 +33,22 @@ const (
 func DefaultSettings() Settings { return store.DefaultSettings() }
 
 // ChangeSettings lets change alter the settings, and stores them unless it fails. They take effect
-// at the next update, which rebuilds if it has to.
+// at the next update, which rebuilds if it has to. If such a rebuild is running, a further change
+// of the walks stops it; change is then called twice, first on a copy.
 func (c *Client) ChangeSettings(ctx context.Context, change func(*Settings) error) error {
-	return c.store.Update(ctx, c.wait, func(tx *store.Tx) error { return c.changeSettings(ctx, tx, change, false) })
+	work := func(tx *store.Tx) error { return c.changeSettings(ctx, tx, change, false) }
+	err := c.store.Update(ctx, false, work)
+	if !errors.Is(err, ErrBusy) || !c.wait {
+		return err
+	}
+	status, err := c.Status(ctx)
+	if err != nil {
+		return err
+	}
+	if trial := status.Settings; change != nil && change(&trial) == nil && trial.Validate() == nil && !store.SameWalks(trial, status.Settings) {
+		return c.store.Supersede(ctx, work)
+	}
+	return c.store.Update(ctx, true, work)
 }
 
 func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*Settings) error, replacing bool) error {
@@ -49,6 +62,9 @@ func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*
 	if err := tx.Settings.Validate(); err != nil {
 		return err
 	}
+	if tx.Settings.Clock != before.Clock {
+		tx.Settings.AutoClock = false
+	}
 	if tx.Settings.Directed != before.Directed && tx.Edges > 0 && !replacing {
 		return fmt.Errorf("%w: directed is fixed once there are edges; clear or replace the graph to change it", ErrInvalid)
 	}
@@ -60,6 +76,9 @@ func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*
 		if baskets+updates > 0 {
 			return fmt.Errorf("%w: %d baskets, and the cluster changes of %d updates", ErrWouldDiscard, baskets, updates)
 		}
+		if err := checkGrowth(tx.State, before); err != nil {
+			return err
+		}
 	}
 	if err := c.checkCrowdSettings(ctx, tx, before); err != nil {
 		return err
@@ -67,14 +86,21 @@ func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*
 	return tx.SaveSettings(ctx)
 }
 
-// clockChooser returns a function that is given the time of each imported row. At the first, it
-// puts an empty or replaced graph on the events clock, so that a later update cannot expire the
-// history that is being studied.
-func clockChooser(tx *store.Tx, options ImportOptions) func(at time.Time) {
-	undecided := !options.KeepClock && (options.Replace || tx.Vertices == 0 && tx.NewestEvent == nil)
-	return func(at time.Time) {
-		if undecided && !at.IsZero() {
-			tx.Settings.Clock, undecided = EventClock, false
+// checkGrowth refuses settings under which a graph would take several times its room, unless that
+// would still be little.
+func checkGrowth(state store.State, before Settings) error {
+	const factor, little = 2, 256 << 20
+	size := func(s Settings) int64 {
+		const edgeBytes, walkBytes = 36, 160 // about, on disk
+		edges := state.Edges * edgeBytes
+		if s.Similarity == ByCosine {
+			edges *= 2
 		}
+		return edges + state.Vertices*int64(s.Walks)*walkBytes
 	}
+	stored, wanted := size(*state.Built), size(state.Settings)
+	if wanted > max(size(before), factor*stored, little) {
+		return fmt.Errorf("%w: from about %d MiB to about %d MiB, and the rebuild needs scratch space besides", ErrWouldGrow, stored>>20, wanted>>20)
+	}
+	return nil
 }

@@ -2,12 +2,14 @@ package rrwd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/spill"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -16,6 +18,7 @@ type Report struct {
 	Changes     int64         `json:"changes"`      // taken from the queue and applied
 	Rejected    int64         `json:"rejected"`     // moved to the rejected table instead
 	Expired     int64         `json:"expired"`      // baskets that were older than max_age
+	LateBaskets int64         `json:"late_baskets"` // those of them that had only just come
 	Loaded      bool          `json:"loaded"`       // all of the followed table was read
 	Rebuilt     bool          `json:"rebuilt"`      // every walk was computed
 	Walks       int64         `json:"walks"`        // repaired, or all of them if Rebuilt
@@ -27,6 +30,8 @@ type Report struct {
 
 	// CommunitiesSkipped says that the setting communities is on, but [Options.Memory] is too small for it.
 	CommunitiesSkipped bool `json:"communities_skipped,omitempty"`
+	// ClockHeld is [Status.ClockHeld] after the update.
+	ClockHeld bool `json:"clock_held,omitempty"`
 }
 
 // Update applies the queue and repairs the walks and clusters that it affects. It builds them all
@@ -48,12 +53,37 @@ func (c *Client) Init(ctx context.Context) (Report, error) {
 // update runs a job, after prepare if there is one, in one transaction.
 func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store.Tx) error) (ImportReport, error) {
 	started := time.Now()
-	var report ImportReport
-	err := c.store.Update(ctx, c.wait, func(tx *store.Tx) error {
-		if prepare != nil {
+	report, err := c.attempt(ctx, job, prepare)
+	for errors.Is(err, store.ErrSuperseded) {
+		report, err = c.attempt(ctx, job, prepare)
+	}
+	if err != nil {
+		return ImportReport{}, c.explainExhaustion(ctx, err)
+	}
+	const longQueue = 20_000
+	if report.Changes >= longQueue {
+		_ = c.store.VacuumQueue(ctx) // the update stands either way, and autovacuum will follow
+	}
+	report.Duration = time.Since(started)
+	return report, nil
+}
+
+func (c *Client) attempt(ctx context.Context, job engine.Job, prepare func(*store.Tx) error) (report ImportReport, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	err = c.store.Update(ctx, c.wait, func(tx *store.Tx) error {
+		if err := c.warnOfBacklog(ctx, tx); err != nil {
+			return err
+		}
+		if prepare == nil && tx.NeedsBuild() { // an import cannot be read a second time
+			defer c.store.WatchForSupersession(ctx, cancel)()
+		} else if prepare != nil {
 			if err := prepare(tx); err != nil {
 				return err
 			}
+		}
+		if err := tx.GuardHistory(ctx); err != nil {
+			return err
 		}
 		loaded, err := catchUp(ctx, tx, &job)
 		if err != nil {
@@ -64,26 +94,54 @@ func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store
 			return err
 		}
 		result, err := engine.Update(ctx, tx, c.resources, job)
-		if err == nil {
-			err = crowds.Finish(ctx)
+		if err != nil {
+			return err
+		}
+		if err := crowds.Finish(ctx); err != nil {
+			return err
+		}
+		if loaded {
+			result.Late = 0 // the table's old rows are not news
 		}
 		report = ImportReport{Read: result.Imported, Settings: tx.Settings, Report: Report{
-			Changes: result.Changes, Rejected: result.Rejected, Expired: result.Expired, Rebuilt: result.Rebuilt,
-			Walks: result.Walks, LongestWalk: result.LongestWalk, Vertices: tx.Vertices, Edges: tx.Edges,
-			CommunitiesSkipped: result.CommunitiesSkipped, Loaded: loaded,
+			Changes: result.Changes + crowds.Taken, Rejected: result.Rejected, Expired: result.Expired, LateBaskets: result.Late,
+			Rebuilt: result.Rebuilt, Walks: result.Walks, LongestWalk: result.LongestWalk, Vertices: tx.Vertices, Edges: tx.Edges,
+			Crowds: crowds.CrowdCounts, CommunitiesSkipped: result.CommunitiesSkipped, Loaded: loaded, ClockHeld: tx.ClockHeld,
 		}}
-		report.Changes, report.Crowds = report.Changes+crowds.Taken, crowds.CrowdCounts
-		return err
+		return tx.CountLate(result.Late, crowds.TooLate)
 	})
-	if err != nil {
-		return ImportReport{}, err
+	if cause := context.Cause(ctx); err != nil && errors.Is(cause, store.ErrSuperseded) {
+		err = cause
 	}
-	const longQueue = 20_000
-	if report.Changes >= longQueue {
-		_ = c.store.VacuumQueue(ctx) // the update stands either way, and autovacuum will follow
+	return report, err
+}
+
+// warnOfBacklog names the likely cause if earlier updates have failed or were killed.
+func (c *Client) warnOfBacklog(ctx context.Context, tx *store.Tx) error {
+	unfinished, err := tx.BeginAttempt(ctx)
+	if err != nil || unfinished == 0 || c.warn == nil {
+		return err
 	}
-	report.Duration = time.Since(started)
-	return report, nil
+	backlog, err := tx.DescribeBacklog(ctx)
+	if backlog != "" {
+		c.warn("the last update did not finish, perhaps for lack of memory or disk. " + backlog)
+	}
+	return err
+}
+
+// explainExhaustion adds the likely cause to an update's failure for lack of memory or disk.
+func (c *Client) explainExhaustion(ctx context.Context, failure error) error {
+	if !errors.Is(failure, spill.ErrScratch) && !store.IsExhausted(failure) {
+		return failure
+	}
+	status, err := c.Status(ctx)
+	if err == nil && !store.SameWalks(status.Settings, status.Applied) {
+		return fmt.Errorf("%w\nA changed setting calls for a rebuild; setting it back avoids that", failure)
+	}
+	if backlog, _ := c.store.DescribeBacklog(ctx); backlog != "" {
+		return fmt.Errorf("%w\n%s", failure, backlog)
+	}
+	return failure
 }
 
 // A Verification is the outcome of [Client.Verify].

@@ -1,6 +1,7 @@
 package crowd
 
-// count returns how much a message adds to each term of its author's profile.
+// count returns how much a message adds to each term of its author's profile. A profile holds only
+// so many terms, and further ones would just swell the vocabulary.
 func (s *Stream) count(a *author, terms []string) []entry {
 	const (
 		opening   = 5   // a message names its subject early: the term after so many counts half
@@ -8,7 +9,7 @@ func (s *Stream) count(a *author, terms []string) []entry {
 		signature = 0.5 // what the author's own name counts, which draws in those who mention it
 	)
 	s.counts = s.counts[:0]
-	for i, text := range terms {
+	for i, text := range firstDistinct(terms, profileTerms) {
 		count := float32(1)
 		if !s.config.RawCounts {
 			count = opening/float32(opening+i) + anywhere
@@ -19,6 +20,20 @@ func (s *Stream) count(a *author, terms []string) []entry {
 		s.counts = append(s.counts, entry{s.vocabulary.intern(Mention(a.key)), signature})
 	}
 	return s.counts
+}
+
+// firstDistinct returns the longest beginning of terms that has at most n different ones.
+func firstDistinct(terms []string, n int) []string {
+	if len(terms) <= n {
+		return terms
+	}
+	seen := make(map[string]bool, n+1)
+	for i, term := range terms {
+		if seen[term] = true; len(seen) > n {
+			return terms[:i]
+		}
+	}
+	return terms
 }
 
 // score adds a message to the scores of its terms (Proposition 3.2). Unless counts are raw, only

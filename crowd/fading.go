@@ -21,7 +21,7 @@ func (h halfLife) left(from, to instant) float64 {
 }
 
 // A fading number is kept as of the last time that it changed, which makes adding to it O(1)
-// (Propositions 3.1 and 3.2). Time must not go back.
+// (Propositions 3.1 and 3.2).
 type fading struct {
 	Value float64
 	At    instant
@@ -35,7 +35,7 @@ func (f fading) at(now instant, h halfLife) float64 {
 	if f.Value == 0 {
 		return 0
 	}
-	if value := f.Value * h.left(f.At, now); value >= negligible {
+	if value := f.Value * h.left(min(f.At, now), now); value >= negligible {
 		return value
 	}
 	return 0

@@ -121,6 +121,7 @@ func (s *Stream) unpackAuthor(record Record) error {
 	for range u.length() {
 		a.remember(uint64(u.int()), a.lastAt-u.int())
 	}
+	a.lastAt = min(a.lastAt, s.clock) // a migration may have set the clock back
 	s.authors[a.key] = a
 	u.failed = u.failed || a.serial < 0 || a.serial > s.lastSerial
 	return u.end(record.Key)

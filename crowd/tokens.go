@@ -63,15 +63,18 @@ func (t Tokeniser) Terms(text string) []string {
 	return terms
 }
 
-// Hashtags returns the distinct hashtags among terms.
+// maxHashtags bounds the pairs that one message adds to the graph, which grow as the square.
+const maxHashtags = 30
+
+// Hashtags returns the first distinct hashtags among terms, sorted.
 func Hashtags(terms []string) (tags []string) {
 	for _, term := range terms {
-		if term[0] == '#' {
+		if term[0] == '#' && len(tags) < maxHashtags && !slices.Contains(tags, term) {
 			tags = append(tags, term)
 		}
 	}
 	slices.Sort(tags)
-	return slices.Compact(tags)
+	return tags
 }
 
 // Mention returns the term by which others address an author.

@@ -3,16 +3,18 @@
 -- name: take_messages
 -- It also reads the state, so that an update without messages costs one statement.
 WITH taken AS (
-    DELETE FROM {schema}.delta WHERE op IN ('add_message', 'remove_author') RETURNING *
+    DELETE FROM {schema}.delta WHERE op IN ('add_message', 'remove_author') RETURNING *, at > queued_at - $3::interval AS live
 ), kept AS (
     INSERT INTO {schema}.crowd_inbox (removal, author, id, at, body)
     SELECT op = 'remove_author', source, coalesce(target, ''), coalesce(at, $1), coalesce(left(body, $2), '') FROM taken ORDER BY taken.id
-    RETURNING position, removal, at
+    RETURNING position, removal
 )
 SELECT arrived.*, EXISTS (SELECT FROM {schema}.crowd_inbox), previewed_at,
     coalesce(clock, $1), last_crowd, shape, idle, data
 FROM {schema}.crowd_state, (
-    SELECT count(*), count(*) FILTER (WHERE removal), coalesce(min(position), 0), max(at) FILTER (WHERE NOT removal) FROM kept
+    SELECT count(*), count(*) FILTER (WHERE removal), coalesce(min(position), 0),
+        (SELECT max(at) FROM taken WHERE NOT live), (SELECT max(at) FROM taken WHERE live)
+    FROM kept
 ) AS arrived;
 
 -- name: read_inbox

@@ -7,9 +7,12 @@ INSERT INTO {schema}.{table} (vertex, update_id, data)
 SELECT unnest($1::bigint[]), $2::bigint, substr($3::bytea, unnest($4::integer[]), unnest($5::integer[]));
 
 -- name: prune_log
--- Only the front of the log goes, so what is left has no gaps even if the clock was set back.
+-- An update goes once it is old by the schema's clock ($1) and by the server's ($2), so a jump of the
+-- events clock drops nothing. Only the front of the log goes, so what is left has no gaps.
 WITH pruned AS (
-    SELECT id FROM {schema}.update_log WHERE at < $1 ORDER BY at DESC, id DESC LIMIT 1
+    SELECT least(by_schema.id, by_server.id) AS id
+    FROM (SELECT id FROM {schema}.update_log WHERE at < $1 ORDER BY at DESC, id DESC LIMIT 1) AS by_schema,
+        (SELECT id FROM {schema}.update_log WHERE logged_at < $2 ORDER BY logged_at DESC, id DESC LIMIT 1) AS by_server
 ), updates AS (
     DELETE FROM {schema}.update_log WHERE id <= (SELECT id FROM pruned)
 ), changes AS (
@@ -27,7 +30,11 @@ DELETE FROM {schema}.vertex_keys WHERE removed_in <= $1;
 SELECT
     (SELECT count(*) FROM {schema}.packed_baskets
         WHERE {schema}.int8_at(data, 0, 8) >= $1 AND {schema}.int8_at(data, 0, 8) < $2),
-    (SELECT count(*) FROM {schema}.update_log WHERE at >= $3 AND at < $4 AND NOT rebuild);
+    (SELECT count(*) FROM {schema}.update_log WHERE (at >= $3 OR logged_at >= $4) AND at < $5 AND logged_at < $6 AND NOT rebuild);
+
+-- name: would_expire
+SELECT EXISTS (SELECT FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) < $1)
+    OR EXISTS (SELECT FROM {schema}.packed_snapshots WHERE at < $2);
 
 -- name: baskets_before
 SELECT vertex FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) < $1;

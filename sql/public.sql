@@ -49,5 +49,6 @@ SELECT vertex, member, level, support FROM {schema}.clusters;
 
 -- name: status
 SELECT vertices, edges, queued, rejected, last_update_at, oldest_queued_at, settings,
-    baskets, fed_by, update_id, changes_since, newest_event, following, unusable_rows
+    baskets, fed_by, update_id, changes_since, newest_event, following, unusable_rows,
+    applied_settings, clock_held, late_baskets, late_messages
 FROM {schema}.status;

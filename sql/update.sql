@@ -27,9 +27,20 @@ SELECT version FROM {schema}.rrwd_version FOR UPDATE;
 -- name: try_lock
 SELECT version FROM {schema}.rrwd_version FOR UPDATE NOWAIT;
 
+-- name: announce_supersession
+SELECT pg_advisory_xact_lock_shared(hashtext('rrwd settings'), hashtext($1));
+
+-- name: is_superseded
+SELECT EXISTS (
+    SELECT FROM pg_catalog.pg_locks JOIN pg_catalog.pg_database AS db ON db.oid = database
+    WHERE locktype = 'advisory' AND datname = current_database()
+        AND classid = hashtext('rrwd settings')::oid AND objid = hashtext($1)::oid AND objsubid = 2
+);
+
 -- name: state
 SELECT settings, built, vertices, edges, baskets, coalesce((SELECT kind FROM {schema}.feed), ''),
-    update_id + 1, newest_event, clock_timestamp(), schema_name, to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
+    update_id + 1, newest_event, historical, clock_held, clock_timestamp(), has_hashtags, has_other_input, last_attempt,
+    schema_name, to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
 FROM {schema}.state;
 
 -- name: set_settings
@@ -42,7 +53,11 @@ ON CONFLICT (only_row) DO UPDATE SET kind = excluded.kind, refuses = excluded.re
 -- name: finish_update
 UPDATE {schema}.state
 SET settings = $1::text::jsonb, built = $1::text::jsonb,
-    vertices = $2, edges = $3, baskets = $4, newest_event = $5, last_update_at = clock_timestamp();
+    vertices = $2, edges = $3, baskets = $4, newest_event = $5, historical = $6, clock_held = $7,
+    has_hashtags = $8, has_other_input = $9, last_attempt = $10, last_update_at = clock_timestamp();
+
+-- name: count_late
+UPDATE {schema}.state SET late_baskets = late_baskets + $1, late_messages = late_messages + $2;
 
 -- name: lock_for_reading
 -- A reader that waited for a table could wait for a session that waits for the update: a deadlock
@@ -58,7 +73,7 @@ ROLLBACK TO before_queue;
 -- name: take_queue
 -- One statement sees all of a writer's transaction or none of it, and consumes just what it saw.
 WITH taken AS (DELETE FROM {schema}.delta WHERE op NOT IN ('add_message', 'remove_author') RETURNING *)
-SELECT op::text, source, target, coalesce(weight, 0), items, at FROM taken ORDER BY id;
+SELECT op::text, source, target, coalesce(weight, 0), items, at, queued_at, body FROM taken ORDER BY id;
 
 -- name: reject
 WITH taken AS (
@@ -70,9 +85,12 @@ WITH taken AS (
 )
 INSERT INTO {schema}.rejected SELECT *, $3 FROM taken;
 
--- name: clear
+-- name: clear_queue
 DELETE FROM {schema}.delta;
 DELETE FROM {schema}.rejected;
+UPDATE {schema}.state SET late_baskets = 0, late_messages = 0;
+
+-- name: clear_graph
 DELETE FROM {schema}.feed;
 DELETE FROM {schema}.vertex_keys;
 DELETE FROM {schema}.update_log;
@@ -83,6 +101,7 @@ DELETE FROM {schema}.community_log;
 UPDATE {schema}.community_state SET computed_at = NULL, scale = NULL, resolution = NULL, modularity = NULL, changes = 0;
 -- Ids go on, so that a reader of the feed is told that its cursor is too old.
 UPDATE {schema}.state SET built = NULL, vertices = 0, edges = 0, baskets = 0, newest_event = NULL, last_update_at = NULL,
+    historical = false, clock_held = false, has_hashtags = false, has_other_input = false,
     update_id = update_id + 1, changes_since = update_id + 1;
 
 -- name: analyze

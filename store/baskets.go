@@ -162,9 +162,9 @@ func (t *Tx) EnqueueBaskets(ctx context.Context, baskets iter.Seq2[Change, error
 }
 
 func copyBaskets(ctx context.Context, db querier, schema string, baskets iter.Seq2[Change, error]) error {
-	columns := []string{"op", "source", "weight", "items", "at"}
+	columns := []string{"op", "source", "weight", "items", "at", "body"}
 	return copyFrom(ctx, db, pgx.Identifier{schema, "delta"}, columns, baskets, func(c Change) []any {
-		return []any{string(AddBasket), c.Source, c.Weight, c.Items, zeronull.Timestamptz(c.At)}
+		return []any{string(AddBasket), c.Source, c.Weight, c.Items, zeronull.Timestamptz(c.At), zeronull.Text(c.Origin)}
 	})
 }
 

@@ -64,17 +64,19 @@ func (t *Tx) SaveStream(ctx context.Context, s *crowd.Stream) error {
 	})
 }
 
-// ClearCrowds deletes all that came of messages, and the queued ones.
+// ClearCrowds deletes all that came of messages, and the queued ones. With withGraph it deletes the
+// stored graph too.
 func (t *Tx) ClearCrowds(ctx context.Context, withGraph bool) error {
-	if withGraph {
-		if err := t.Clear(ctx); err != nil {
-			return err
-		}
-		return t.alone(func() error { return t.readState(ctx) })
+	if _, err := t.exec(ctx, "clear_crowds"); err != nil || !withGraph {
+		return err
 	}
-	if t.Baskets == 0 {
-		t.NewestEvent = nil
+	if _, err := t.exec(ctx, "clear_graph"); err != nil {
+		return err
 	}
-	_, err := t.exec(ctx, "clear_crowds")
-	return err
+	if err := t.Empty(packedTables...); err != nil {
+		return err
+	}
+	attempt := t.attempt
+	defer func() { t.attempt = attempt }()
+	return t.alone(func() error { return t.readState(ctx) })
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"iter"
 
 	"github.com/jackc/pgx/v5"
@@ -31,21 +32,19 @@ func (c *ImportCounts) Add(more ImportCounts) {
 	}
 }
 
-// EnqueueTotals queues one change for each distinct edge, whose weight is the sum, the max or the
-// last of its rows.
-func (t *Tx) EnqueueTotals(ctx context.Context, op Op, repeats string, edges iter.Seq2[Edge, error]) (c ImportCounts, err error) {
-	if _, err := t.exec(ctx, "create_import_rows"); err != nil {
-		return c, err
-	}
-	err = copyFrom(ctx, t.tx, pgx.Identifier{"pg_temp", "import_rows"}, []string{"source", "target", "weight", "position"}, edges,
+// EnqueueImport queues the rows of an import as they are. The update combines their repeats, under
+// the setting directed as it is by then.
+func (t *Tx) EnqueueImport(ctx context.Context, op Op, repeats string, edges iter.Seq2[Edge, error]) (c ImportCounts, err error) {
+	origin := repeats + " " + rand.Text()[:12]
+	err = copyFrom(ctx, t.tx, pgx.Identifier{t.store.schema, "delta"}, []string{"op", "source", "target", "weight", "body"}, edges,
 		func(e Edge) []any {
 			c.Rows++
-			return []any{e.Source, e.Target, e.Weight, c.Rows}
+			return []any{string(op), e.Source, e.Target, e.Weight, origin}
 		})
 	if err != nil {
 		return c, err
 	}
-	err = t.tx.QueryRow(ctx, t.store.queries["enqueue_totals"], string(op), repeats, t.Settings.Directed).
-		Scan(&c.Edges, &c.Repeats, &c.SelfLoops, &c.Weightless)
+	_, err = t.queryRow(ctx, "count_queued_import", []any{origin, repeats == "last", t.Settings.Directed},
+		&c.Edges, &c.Repeats, &c.SelfLoops, &c.Weightless)
 	return c, err
 }

@@ -44,7 +44,7 @@ func (t *Tx) EnqueueMessages(ctx context.Context, messages iter.Seq2[Message, er
 type CrowdState struct {
 	Taken, Removals int64      // the second are among the first
 	FirstTaken      int64      // a position in the inbox
-	Newest          *time.Time // among the messages taken
+	Newest, Live    *time.Time // the newest among the messages taken that are not live, and that are
 	Waiting         bool       // the inbox held something before
 	PreviewedAt     *time.Time // by the server's clock
 	Head            crowd.Head
@@ -54,8 +54,8 @@ type CrowdState struct {
 // to the inbox.
 func (t *Tx) TakeMessages(ctx context.Context) (s CrowdState, err error) {
 	err = t.alone(func() error {
-		return t.tx.QueryRow(ctx, t.store.queries["take_messages"], t.Now(), crowd.MaxTextBytes).Scan(
-			&s.Taken, &s.Removals, &s.FirstTaken, &s.Newest, &s.Waiting, &s.PreviewedAt,
+		return t.tx.QueryRow(ctx, t.store.queries["take_messages"], t.Now(), crowd.MaxTextBytes, liveWithin).Scan(
+			&s.Taken, &s.Removals, &s.FirstTaken, &s.Newest, &s.Live, &s.Waiting, &s.PreviewedAt,
 			&s.Head.Clock, &s.Head.LastCrowd, &s.Head.Shape, &s.Head.Idle, &s.Head.Data)
 	})
 	return s, err

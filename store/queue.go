@@ -33,7 +33,14 @@ type Change struct {
 	Weight         float64
 	Items          []string  // of a basket, whose id is Source
 	At             time.Time // zero for the time of the update
+	QueuedAt       time.Time
+	// Origin marks the changes that rrwd itself has queued: it is [FromHashtags], or for a row of a
+	// queued import the rule for repeats, a space, and a name of that import.
+	Origin string
 }
+
+// FromHashtags is the origin of a basket that was made of a message's hashtags.
+const FromHashtags = "hashtags"
 
 // Enqueue queues a change through the public function for its kind, which takes args.
 func (s *Store) Enqueue(ctx context.Context, op Op, args ...any) error {
@@ -62,13 +69,14 @@ func (t *Tx) TakeQueue(ctx context.Context, use func(Change)) error {
 	types := t.tx.Conn().TypeMap()
 	err := t.each(ctx, ownWrites, t.store.queries["take_queue"], nil, func(row [][]byte) {
 		c := Change{Op: Op(row[0]), Source: string(row[1]), Target: string(row[2]), Weight: math.Float64frombits(binary.BigEndian.Uint64(row[3]))}
-		if c.Op == AddBasket {
+		if c.Origin = string(row[7]); c.Op == AddBasket {
 			var items []string
-			var at pgtype.Timestamptz
+			var at, queuedAt pgtype.Timestamptz
 			failed = cmp.Or(failed,
 				types.Scan(pgtype.TextArrayOID, pgx.BinaryFormatCode, row[4], &items),
-				types.Scan(pgtype.TimestamptzOID, pgx.BinaryFormatCode, row[5], &at))
-			c.Items, c.At = items, at.Time
+				types.Scan(pgtype.TimestamptzOID, pgx.BinaryFormatCode, row[5], &at),
+				types.Scan(pgtype.TimestamptzOID, pgx.BinaryFormatCode, row[6], &queuedAt))
+			c.Items, c.At, c.QueuedAt = items, at.Time, queuedAt.Time
 		}
 		use(c)
 	})

@@ -56,6 +56,14 @@ type Status struct {
 	NewestEvent    *time.Time `json:"newest_event"`  // nil if there has been none
 	Following      string     `json:"following"`     // the table, or ""
 	UnusableRows   int64      `json:"unusable_rows"` // of that table
+	// Applied is the settings as of the last update, which all results follow.
+	Applied Settings `json:"applied_settings"`
+	// ClockHeld says that live events have come, but the clock stays at the end of the imported
+	// history, since that would expire. Setting the clock to wall goes live.
+	ClockHeld bool `json:"clock_held"`
+	// LateBaskets and LateMessages count those that came too late for max_age and active_for.
+	LateBaskets  int64 `json:"late_baskets"`
+	LateMessages int64 `json:"late_messages"`
 }
 
 // Status reads the status view.

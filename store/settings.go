@@ -25,6 +25,9 @@ type Settings struct {
 
 	// Clock is what ages are measured by.
 	Clock Clock `json:"clock"`
+	// AutoClock lets rrwd set Clock: to events for imported history, and to wall once events are
+	// live. Changing Clock turns it off.
+	AutoClock bool `json:"auto_clock"`
 	// MaxAge is the age at which a basket leaves the graph.
 	MaxAge Duration `json:"max_age"`
 	// KeepChanges is how long cluster_changes keeps a row.
@@ -56,13 +59,17 @@ const (
 func DefaultSettings() Settings {
 	return Settings{
 		Walks: 10, Seed: 1, MinLevel: 5, Similarity: ByWeight, MaxBasket: 500,
-		Clock: WallClock, KeepChanges: Duration(30 * 24 * time.Hour),
+		Clock: WallClock, AutoClock: true, KeepChanges: Duration(30 * 24 * time.Hour),
 		CommunitySettings: CommunitySettings{Resolution: 1},
 		CrowdSettings:     defaultCrowdSettings(),
 	}
 }
 
 func (s *Settings) fields() []settingField {
+	clock := "wall or events, as you set it; auto lets rrwd choose"
+	if s.AutoClock {
+		clock = "wall, or events for imported history; rrwd chooses until you set it"
+	}
 	return append([]settingField{
 		{"walks", &s.Walks, "walks from each vertex"},
 		{"seed", &s.Seed, "chooses the walks"},
@@ -70,7 +77,7 @@ func (s *Settings) fields() []settingField {
 		{"min_level", &s.MinLevel, "level of the clusters view, 0 to 10; higher is tighter"},
 		{"similarity", &s.Similarity, "weight, or cosine to keep popular vertices from drawing all walks"},
 		{"max_basket", &s.MaxBasket, "the most items of one basket that count"},
-		{"clock", &s.Clock, "wall, or events: the time of the newest event"},
+		{"clock", &s.Clock, clock},
 		{"max_age", &s.MaxAge, "age at which a basket leaves the graph"},
 		{"keep_changes", &s.KeepChanges, "how long cluster_changes keeps a row"},
 		{"communities", &s.Communities, "whether updates keep the communities fresh"},
@@ -89,7 +96,7 @@ func (s *Settings) Validate() error {
 		ValidateLevel(s.MinLevel),
 		require(s.Similarity == ByWeight || s.Similarity == ByCosine, "similarity must be weight or cosine, not %q", s.Similarity),
 		require(s.MaxBasket >= 2 && s.MaxBasket <= maxBasket, "max_basket must be 2 to %d, not %d", maxBasket, s.MaxBasket),
-		require(s.Clock == WallClock || s.Clock == EventClock, "clock must be wall or events, not %q", s.Clock),
+		require(s.Clock == WallClock || s.Clock == EventClock, "clock must be auto, wall or events, not %q", s.Clock),
 		require(s.MaxAge >= 0 && s.KeepChanges >= 0, "max_age and keep_changes must not be negative"),
 		s.validateCommunities(),
 		s.validateCrowds(),
@@ -107,6 +114,9 @@ func require(ok bool, format string, args ...any) error {
 	}
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
+
+// SameWalks reports whether other settings give the same walks and clusters.
+func SameWalks(a, b Settings) bool { return a.shape() == b.shape() }
 
 // shape is the settings that walks and clusters depend on.
 func (s *Settings) shape() [6]any {

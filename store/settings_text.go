@@ -32,6 +32,11 @@ func (s *Settings) List() []Setting {
 
 // Set changes the setting with a name to a value given as text.
 func (s *Settings) Set(name, value string) error {
+	if name == "clock" {
+		if s.AutoClock = value == "auto"; s.AutoClock {
+			return nil
+		}
+	}
 	var names []string
 	for _, field := range s.fields() {
 		if names = append(names, field.name); field.name != name {

@@ -3,57 +3,36 @@ package store
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 )
 
 // State is what the schema holds, as of the start of a transaction. An update changes it as it goes.
 type State struct {
-	Settings    Settings
-	Built       *Settings // what the stored walks follow; nil before the first update
-	Vertices    int64
-	Edges       int64
-	Baskets     int64
-	FedBy       Feed
-	UpdateID    int64      // that this update gets, if it changes anything
-	NewestEvent *time.Time // nil if there has been none
-	// MessagesUntil is where the clock stays when the graph is replaced; nil if there are no messages.
-	MessagesUntil *time.Time
-	WallTime      time.Time // the server's
+	Settings Settings
+	Built    *Settings // what the stored walks follow; nil before the first update
+	Vertices int64
+	Edges    int64
+	Baskets  int64
+	FedBy    Feed
+	UpdateID int64 // that this update gets, if it changes anything
+	ClockState
+	// HasMessages says that the schema holds messages, which keep the clock when the graph is replaced.
+	HasMessages bool
+	// HasHashtags and HasOtherInput say what has added to the graph: messages, and anything else.
+	HasHashtags, HasOtherInput bool
+
+	attempt int64 // the number of the last update that committed, and then of this one
 }
 
 // NeedsBuild reports whether the stored walks and clusters do not follow the settings.
 func (s *State) NeedsBuild() bool { return s.Built == nil || s.Built.shape() != s.Settings.shape() }
 
-// Now returns the time by the schema's clock.
-func (s *State) Now() time.Time {
-	if s.Settings.Clock == EventClock && s.NewestEvent != nil {
-		return *s.NewestEvent
-	}
-	return s.WallTime
-}
-
-// Observe notes the time of an event that is being applied.
-func (s *State) Observe(at time.Time) {
-	if s.NewestEvent == nil || at.After(*s.NewestEvent) {
-		newest := at
-		s.NewestEvent = &newest
-	}
-}
-
-// Cutoff returns the time before which things are older than an age. If that is off, none are.
-func (s *State) Cutoff(age Duration) time.Time {
-	if age == 0 {
-		return time.Date(-4712, 1, 1, 0, 0, 0, 0, time.UTC) // about where PostgreSQL's times begin
-	}
-	return s.Now().Add(-time.Duration(age))
-}
-
 func (t *Tx) readState(ctx context.Context) error {
 	var name string
 	err := t.tx.QueryRow(ctx, t.store.queries["state"]).Scan(
-		&t.Settings, &t.Built, &t.Vertices, &t.Edges, &t.Baskets, &t.FedBy, &t.UpdateID, &t.NewestEvent, &t.WallTime, &name, &t.hasCitus)
+		&t.Settings, &t.Built, &t.Vertices, &t.Edges, &t.Baskets, &t.FedBy, &t.UpdateID,
+		&t.NewestEvent, &t.Historical, &t.ClockHeld, &t.WallTime, &t.HasHashtags, &t.HasOtherInput, &t.attempt, &name, &t.hasCitus)
 	if err == nil && name != t.store.schema {
 		return fmt.Errorf("schema %q was created as %q, and works only under that name: rename it back", t.store.schema, name)
 	}
@@ -70,12 +49,14 @@ type LogEntry struct {
 // longer.
 func (t *Tx) Finish(entry *LogEntry) error {
 	var batch pgx.Batch
-	batch.Queue(t.store.queries["finish_update"], t.Settings.json(), t.Vertices, t.Edges, t.Baskets, t.NewestEvent)
+	batch.Queue(t.store.queries["finish_update"], t.Settings.json(), t.Vertices, t.Edges, t.Baskets,
+		t.NewestEvent, t.Historical, t.ClockHeld, t.HasHashtags, t.HasOtherInput, t.attempt)
 	if entry != nil {
 		batch.Queue(t.store.queries["log_update"], t.UpdateID, t.Now(), entry.Rebuild, entry.Changes, entry.Walks)
 	}
 	var pruned int64 // the last update that the log lost
-	batch.Queue(t.store.queries["prune_log"], t.Cutoff(t.Settings.KeepChanges)).Query(func(rows pgx.Rows) error {
+	keep := t.Settings.KeepChanges
+	batch.Queue(t.store.queries["prune_log"], t.Cutoff(keep), keep.before(t.WallTime)).Query(func(rows pgx.Rows) error {
 		_, err := pgx.ForEachRow(rows, []any{&pruned}, func() error { return nil })
 		return err
 	})
@@ -101,6 +82,16 @@ func (t *Tx) WouldDiscard(ctx context.Context, earlier Settings) (baskets, updat
 	was.Settings = earlier
 	err = t.tx.QueryRow(ctx, t.store.queries["count_between"],
 		was.Cutoff(earlier.MaxAge).UnixMicro(), t.Cutoff(t.Settings.MaxAge).UnixMicro(),
-		was.Cutoff(earlier.KeepChanges), t.Cutoff(t.Settings.KeepChanges)).Scan(&baskets, &updates)
+		was.Cutoff(earlier.KeepChanges), earlier.KeepChanges.before(t.WallTime),
+		t.Cutoff(t.Settings.KeepChanges), t.Settings.KeepChanges.before(t.WallTime)).Scan(&baskets, &updates)
 	return baskets, updates, err
+}
+
+// CountLate adds to the baskets and messages that came too late to count.
+func (t *Tx) CountLate(baskets, messages int64) error {
+	var batch pgx.Batch
+	if baskets+messages > 0 {
+		batch.Queue(t.store.queries["count_late"], baskets, messages)
+	}
+	return t.writeBatch(0, &batch)
 }

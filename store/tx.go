@@ -19,9 +19,11 @@ type Tx struct {
 	ctx     context.Context // of the whole transaction, for the writes in the background
 	audit   bool
 	locking bool
-	writes  writeQueue
-	readers readers
-	emptied []Table
+	// supersedes asks a running rebuild to stop, before waiting for its lock.
+	supersedes bool
+	writes     writeQueue
+	readers    readers
+	emptied    []Table
 
 	hasCitus     bool // the database has the extension
 	distributed  bool
@@ -35,7 +37,10 @@ type Tx struct {
 // Update calls work with the schema's lock held, and commits if it succeeds. Unless it may wait
 // for the lock, it returns [ErrBusy] while another holds it.
 func (s *Store) Update(ctx context.Context, wait bool, work func(*Tx) error) error {
-	t := &Tx{}
+	return s.update(ctx, &Tx{}, wait, work)
+}
+
+func (s *Store) update(ctx context.Context, t *Tx, wait bool, work func(*Tx) error) error {
 	err := s.settled(ctx, func() error { return s.locked(ctx, t, wait, work) })
 	if err == nil && t.analyzeLater {
 		_, _ = s.pool.Exec(ctx, s.queries["analyze"]) // the update stands either way, and autovacuum will follow
@@ -82,6 +87,11 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 	committing := false
 	err := pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
 		t.store, t.ctx, t.tx, t.writes.changed.L = s, ctx, tx, &t.writes.mu
+		if t.supersedes {
+			if _, err := t.exec(ctx, "announce_supersession", s.schema); err != nil {
+				return err
+			}
+		}
 		var version int
 		if err := tx.QueryRow(ctx, s.queries[versionQuery]).Scan(&version); sqlState(err) == lockNotAvailable {
 			return ErrBusy
@@ -93,6 +103,9 @@ func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string,
 		}
 		if err := t.readState(ctx); err != nil {
 			return err
+		}
+		if t.audit && t.Built != nil {
+			t.Settings = *t.Built // a setting changes no read until an update has applied it
 		}
 		if t.hasCitus {
 			if err := t.enterShards(ctx); err != nil {
@@ -171,13 +184,14 @@ func (t *Tx) Analyze(ctx context.Context) error {
 // Clear deletes everything but the settings. TRUNCATE would be faster, but would show empty tables
 // to readers whose snapshots are older.
 func (t *Tx) Clear(ctx context.Context) error {
-	if _, err := t.exec(ctx, "clear"); err != nil {
+	if _, err := t.exec(ctx, "clear_queue"); err != nil {
 		return err
 	}
-	if _, err := t.exec(ctx, "clear_crowds"); err != nil {
+	if err := t.ClearCrowds(ctx, true); err != nil {
 		return err
 	}
-	return t.Empty(packedTables...)
+	t.RestartClock(false)
+	return t.SaveSettings(ctx)
 }
 
 // Empty deletes all rows of some packed tables. Later reads find none.

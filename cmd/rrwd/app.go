@@ -68,6 +68,7 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	a.options.Schema = a.config.GetString("schema")
 	a.options.Threads = cmp.Or(a.config.GetInt("threads"), rrwd.DefaultThreads())
 	a.options.Memory = int64(memory)
+	a.options.Warn = warn
 	if !a.quiet {
 		a.options.Progress = a.progress.show
 	}
@@ -151,6 +152,6 @@ func (a *app) addNoWait(command *cobra.Command) *cobra.Command {
 }
 
 func (a *app) addYes(command *cobra.Command) *cobra.Command {
-	command.Flags().BoolVar(&a.options.Discard, "yes", false, "allow a setting that discards stored data")
+	command.Flags().BoolVar(&a.options.Discard, "yes", false, "allow a change that discards stored data, or multiplies its size")
 	return command
 }

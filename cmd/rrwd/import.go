@@ -111,7 +111,6 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 	if err := checkKindFlags(flags, i.kind); err != nil {
 		return err
 	}
-	i.load.KeepClock = assigns(i.settings, "clock")
 	if err := errors.Join(i.file.Validate(), i.load.Validate()); err != nil {
 		return usageError{err}
 	}

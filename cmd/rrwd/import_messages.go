@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/rrwd/rrwd"
 	"github.com/rrwd/rrwd/internal/graphfile"
@@ -43,12 +42,4 @@ func (i *importer) crowdsDone(report rrwd.ImportReport) []string {
 	}
 	return append(lines, fmt.Sprintf("Took %s in %s; 'rrwd crowds' shows the present.",
 		count(report.Crowds.Snapshots, "snapshot"), elapsed(report.Duration)))
-}
-
-// warnOfLateMessages speaks even under --quiet, so that cron mails it.
-func warnOfLateMessages(counts rrwd.CrowdCounts) {
-	if counts.TooLate > 0 {
-		fmt.Fprintf(os.Stderr, "rrwd: %s came after others that were newer by more than the setting active_for, and shaped no crowd; "+
-			"sort a file oldest first, and import it with --replace\n", count(counts.TooLate, "message"))
-	}
 }

@@ -52,8 +52,5 @@ func (r *replay) describe() []string {
 	if late := r.report.Late; late > 0 {
 		lines = append(lines, fmt.Sprintf("The graph's clock had passed %s, whose rows went into the first update; --replace replays them all.", count(late, "step")))
 	}
-	if keep := r.report.Settings.KeepChanges; keep > 0 && r.report.To.Sub(r.report.From) > time.Duration(keep) {
-		lines = append(lines, fmt.Sprintf("Only the changes of the last %s are kept; --replace --set keep_changes=off keeps all.", keep))
-	}
 	return lines
 }

@@ -16,7 +16,7 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	}
 	lines = append(lines, describeDoubts(file)...)
 	lines = append(lines, describeLeftOut(report)...)
-	if report.Settings.Clock != before.Settings.Clock && !i.load.KeepClock {
+	if s := report.Settings; s.AutoClock && s.Clock == rrwd.EventClock && before.Settings.Clock != s.Clock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
 	}
 	switch directed := report.Settings.Directed; {

@@ -57,7 +57,7 @@ func run(ctx context.Context) int {
 		fmt.Fprintln(os.Stderr, "Name a database with --dsn or RRWD_DSN, or create the embedded one with 'rrwd import FILE' or 'rrwd migrate'.")
 	case errors.Is(err, rrwd.ErrNotMigrated):
 		fmt.Fprintln(os.Stderr, "Run 'rrwd migrate', or choose another graph with --schema; 'rrwd graphs' lists them.")
-	case errors.Is(err, rrwd.ErrWouldDiscard):
+	case errors.Is(err, rrwd.ErrWouldDiscard), errors.Is(err, rrwd.ErrWouldGrow):
 		fmt.Fprintln(os.Stderr, "Add --yes to make it anyway.")
 	case errors.Is(err, rrwd.ErrNewerSchema):
 		fmt.Fprintln(os.Stderr, "Upgrade rrwd.")

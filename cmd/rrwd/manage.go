@@ -87,6 +87,12 @@ func (a *app) statusCommand() *cobra.Command {
 			if status.NewestEvent != nil {
 				rows = append(rows, []any{"newest event", moment(status.NewestEvent)})
 			}
+			if status.ClockHeld {
+				rows = append(rows, []any{"clock", howToGoLive})
+			}
+			if status.LateBaskets+status.LateMessages > 0 {
+				rows = append(rows, []any{"too late", count(status.LateBaskets, "basket") + ", " + count(status.LateMessages, "message")})
+			}
 			return a.answer(status, "", append(rows, followRows(status)...))
 		}),
 	}

@@ -60,6 +60,9 @@ func (a *app) note(format string, args ...any) {
 	}
 }
 
+// warn speaks even under --quiet, so that cron mails it.
+func warn(message string) { fmt.Fprintln(os.Stderr, "rrwd:", message) }
+
 // printable quotes text that could move the cursor or break a table.
 func printable(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {

@@ -47,10 +47,10 @@ func (a *app) settingsCommand() *cobra.Command {
 	}))
 }
 
-// parseSettings turns name=value pairs into a change, which it tries out so that a typing mistake
-// shows before any work is done.
+// parseSettings turns name=value pairs into a change. It tries each out, so that a typing mistake
+// shows before any work is done; whether they suit each other depends on the stored settings too.
 func parseSettings(pairs []string) (func(*rrwd.Settings) error, error) {
-	change := func(settings *rrwd.Settings) error {
+	set := func(settings *rrwd.Settings) error {
 		for _, pair := range pairs {
 			name, value, found := strings.Cut(pair, "=")
 			if !found {
@@ -60,13 +60,18 @@ func parseSettings(pairs []string) (func(*rrwd.Settings) error, error) {
 				return usageError{err}
 			}
 		}
+		return nil
+	}
+	change := func(settings *rrwd.Settings) error {
+		if err := set(settings); err != nil {
+			return err
+		}
 		if err := settings.Validate(); err != nil {
 			return usageError{err}
 		}
 		return nil
 	}
-	trial := rrwd.DefaultSettings()
-	return change, change(&trial)
+	return change, set(new(rrwd.Settings))
 }
 
 // assigns reports whether one of the name=value pairs is for that name.

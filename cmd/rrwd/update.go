@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -62,13 +61,26 @@ func walksDone(report rrwd.Report) string {
 	return fmt.Sprintf("%s %s in %s", count(report.Walks, "walk"), verb, elapsed(report.Duration))
 }
 
+// howToGoLive explains a clock that is held.
+const howToGoLive = "live writes have come, but the clock stays at the end of the imported history, so that this does not expire; " +
+	"'rrwd settings clock=wall --yes' goes live and lets it"
+
 func (a *app) advise(report rrwd.Report) {
-	warnOfLateMessages(report.Crowds)
-	if report.Rejected > 0 { // even under --quiet, so that cron mails it
-		fmt.Fprintf(os.Stderr, "rrwd: %s set aside; the table rejected says why\n", count(report.Rejected, "change"))
+	if report.ClockHeld && report.Changes > 0 {
+		warn(howToGoLive)
+	}
+	if late := report.Crowds.TooLate; late > 0 {
+		warn(count(late, "message") + " came later than the setting active_for allows, and shaped no crowd; " +
+			"sort a file oldest first, and import it with --replace")
+	}
+	if report.LateBaskets > 0 {
+		warn(count(report.LateBaskets, "basket") + " came later than the setting max_age allows, and added nothing")
+	}
+	if report.Rejected > 0 {
+		warn(count(report.Rejected, "change") + " set aside; the table rejected says why")
 	}
 	if report.CommunitiesSkipped {
-		fmt.Fprintln(os.Stderr, "rrwd: the communities were not updated: --memory must allow 256 bytes a vertex")
+		warn("the communities were not updated: --memory must allow 256 bytes a vertex")
 	}
 	if report.Rebuilt && report.LongestWalk == 1 {
 		a.note("Every walk ended after one step, as happens when all weights tie, so clusters are only samples of neighbours.\n" +

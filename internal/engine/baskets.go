@@ -45,11 +45,11 @@ func (w *basketWriter) write(key string, event basketEvent) {
 	w.Add(w.lastID.Hash, event)
 }
 
-func (w *basketWriter) add(key string, item rrw.ID, at time.Time, weight int32, sequence uint32) {
+func (w *basketWriter) add(key string, item rrw.ID, at, arrived time.Time, weight int32, sequence uint32) {
 	event := basketEvent{item: item, at: untimed, weight: weight, sequence: sequence}
 	if !at.IsZero() {
 		event.at = at.UnixMicro()
-		w.state.Observe(at)
+		w.state.Observe(at, arrived)
 	}
 	w.write(key, event)
 }

@@ -53,7 +53,10 @@ func (u *update) gather(ctx context.Context) (*edgeEdits, error) {
 	if err == nil && u.replacing() {
 		b.close()
 		b = u.newBatch()
-		b.feed, b.edges.fromScratch, u.tx.Baskets, u.tx.NewestEvent = "", true, 0, u.tx.MessagesUntil
+		b.feed, b.edges.fromScratch, u.tx.Baskets, u.tx.HasHashtags = "", true, 0, false
+		if !u.tx.HasMessages {
+			u.tx.RestartClock(u.file.KeepClock)
+		}
 		u.result.Changes = 0 // they are dropped, not applied
 		err = u.tx.Empty(store.Baskets, store.Holders)
 	}
@@ -110,6 +113,7 @@ const progressRows = 1 << 16
 func (u *update) readQueue(ctx context.Context, b *batch, keys *keyLog) (mixed bool, err error) {
 	edges, baskets, removals := changeWriter{b.edges.changes.writer()}, u.newBasketWriter(b), b.removals.Writer()
 	var seen []store.Op
+	imports := make(queuedImports)
 	err = u.tx.TakeQueue(ctx, func(c store.Change) {
 		if b.queued++; b.queued%progressRows == 0 {
 			u.report("reading the queue", b.queued, 0)
@@ -117,10 +121,16 @@ func (u *update) readQueue(ctx context.Context, b *batch, keys *keyLog) (mixed b
 		if !slices.Contains(seen, c.Op) {
 			seen = append(seen, c.Op)
 		}
+		if c.Origin == store.FromHashtags {
+			u.tx.HasHashtags = true
+		} else if c.Op == store.AddBasket || c.Op == store.AddVertex {
+			u.tx.HasOtherInput = true
+		}
 		switch sequence := uint32(b.queued); c.Op {
 		case store.SetEdge, store.IncrementEdge:
 			b.feed = cmp.Or(b.feed, store.ByEdges)
-			edges.add(keys.add(c.Source), keys.add(c.Target), edgeChange{0, c.Weight, sequence, c.Op == store.IncrementEdge})
+			change := edgeChange{weight: c.Weight, sequence: sequence, increment: c.Op == store.IncrementEdge}
+			edges.add(keys.add(c.Source), keys.add(c.Target), imports.mark(change, c.Origin))
 		case store.RemoveEdge:
 			edges.add(keys.mention(c.Source), keys.mention(c.Target), edgeChange{sequence: sequence})
 		case store.AddVertex:
@@ -130,7 +140,7 @@ func (u *update) readQueue(ctx context.Context, b *batch, keys *keyLog) (mixed b
 		case store.AddBasket:
 			b.feed = cmp.Or(b.feed, store.ByBaskets)
 			for _, item := range c.Items {
-				baskets.add(c.Source, keys.add(item), c.At, int32(c.Weight), sequence)
+				baskets.add(c.Source, keys.add(item), c.At, c.QueuedAt, int32(c.Weight), sequence)
 			}
 		case store.RemoveBasket:
 			baskets.remove(c.Source, sequence)

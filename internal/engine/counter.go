@@ -17,9 +17,9 @@ type counter struct {
 	pairs   rowWriter
 	holders *spill.Writer[store.HolderEdit]
 
-	counts          store.ImportCounts
-	growth, expired int64
-	oldItems, items []rrw.ID
+	counts                store.ImportCounts
+	growth, expired, late int64
+	oldItems, items       []rrw.ID
 }
 
 func (c *counter) countRange(ctx context.Context, scope store.Scope, events []radix.Record[basketEvent]) error {
@@ -49,6 +49,7 @@ func (c *counter) countRange(ctx context.Context, scope store.Scope, events []ra
 	c.locked(func() {
 		c.tx.Baskets += c.growth
 		c.result.Expired += c.expired
+		c.result.Late += c.late
 		c.result.Imported.Add(c.counts)
 	})
 	return sheet.Write()
@@ -94,6 +95,9 @@ func (c *counter) edit(id store.BasketID, before store.Basket, events []radix.Re
 	}
 	if expired {
 		c.expired++
+		if before.Weight == 0 {
+			c.late++
+		}
 		after = store.Basket{Items: after.Items[:0]}
 	}
 	// An item that came and went has a key now, and perhaps no basket.

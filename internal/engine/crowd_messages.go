@@ -93,7 +93,9 @@ func (c *Crowds) addBasket(m *parsedMessage) error {
 		identity = append(append(identity, fmt.Sprint(m.At.UnixMicro())), tags...)
 	}
 	hash := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
-	c.baskets = append(c.baskets, store.Change{Source: fmt.Sprintf("message %x", hash[:12]), Items: tags, At: m.At, Weight: 1})
+	c.baskets = append(c.baskets, store.Change{
+		Source: fmt.Sprintf("message %x", hash[:12]), Items: tags, At: c.timeOf(m), Weight: 1, Origin: store.FromHashtags,
+	})
 	const batch = 5000
 	if len(c.baskets) < batch {
 		return nil

@@ -29,8 +29,8 @@ type CrowdCounts struct {
 // MessageImport is messages to apply after the queue.
 type MessageImport struct {
 	Messages iter.Seq2[store.Message, error]
-	// See is given the time of each message, before anything else is done with it.
-	See func(time.Time)
+	// KeepClock leaves the setting clock as it is.
+	KeepClock bool
 }
 
 // Crowds is the part of an update that discovers crowds. It has two halves, on either side of the
@@ -56,11 +56,12 @@ func StartCrowds(ctx context.Context, tx *store.Tx, resources Resources, file *M
 	if c.state, err = tx.TakeMessages(ctx); err != nil {
 		return nil, err
 	}
-	if c.Taken = c.state.Taken; c.state.Newest != nil {
-		tx.Observe(*c.state.Newest)
+	c.Taken, tx.HasMessages = c.state.Taken, c.state.Head.Data != nil || c.state.Waiting || c.state.Taken > 0
+	if at := c.state.Newest; at != nil {
+		tx.Reach(*at)
 	}
-	if c.state.Head.Data != nil || c.state.Waiting || c.Taken > 0 {
-		tx.MessagesUntil = tx.NewestEvent
+	if at := c.state.Live; at != nil {
+		tx.Observe(*at, *at)
 	}
 	if c.Taken > 0 && c.makesBaskets() {
 		if err := c.each(ctx, tx.Inbox(ctx, c.state.FirstTaken), c.addBasket); err != nil {
@@ -80,11 +81,12 @@ func (c *Crowds) load(ctx context.Context, file *MessageImport) error {
 		return err
 	}
 	items := seq.Map(file.Messages, func(m store.Message) store.InboxItem { return store.InboxItem{Message: m} })
+	see := ClockChooser(&c.tx.State, !file.KeepClock && c.tx.Vertices == 0)
 	return c.each(ctx, items, func(m *parsedMessage) error {
-		if file.See(m.At); m.At.IsZero() {
+		if see(m.At); m.At.IsZero() {
 			m.At = c.tx.Now()
 		}
-		c.tx.Observe(m.At)
+		c.tx.Observe(m.At, c.tx.WallTime)
 		return cmp.Or(c.addBasket(m), c.apply(ctx, m))
 	})
 }
@@ -137,10 +139,7 @@ func (c *Crowds) apply(ctx context.Context, m *parsedMessage) error {
 		c.history.Erase(m.Author, c.stream.Now())
 		return ctx.Err()
 	}
-	at := m.At
-	if now := c.tx.Now(); at.After(now) { // only on the wall clock
-		at = now
-	}
+	at := c.timeOf(m)
 	if err := c.advance(ctx, at); err != nil {
 		return err
 	}
@@ -155,6 +154,14 @@ func (c *Crowds) apply(ctx context.Context, m *parsedMessage) error {
 		c.TooLate++
 	}
 	return nil
+}
+
+// timeOf returns when a message counts as sent, which is never after the schema's present.
+func (c *Crowds) timeOf(m *parsedMessage) time.Time {
+	if now := c.tx.Now(); m.At.After(now) {
+		return now
+	}
+	return m.At
 }
 
 func (c *Crowds) advance(ctx context.Context, to time.Time) error {

@@ -56,6 +56,8 @@ type edgeChange struct {
 	weight    float64
 	sequence  uint32
 	increment bool // the weight is added, not set
+	// repeats joins it to the changes with the same sequence, which are rows of one queued import.
+	repeats Repeats
 }
 
 type changeWriter struct{ endWriter[edgeChange] }

@@ -48,6 +48,7 @@ type Result struct {
 	Changes     int64 // taken from the queue
 	Rejected    int64
 	Expired     int64 // baskets
+	Late        int64 // those of them that had only just come
 	Rebuilt     bool
 	Walks       int64 // repaired, or all of them if Rebuilt
 	LongestWalk int   // in steps, among those

@@ -15,12 +15,13 @@ import (
 // An Import is valid edges, or else items of baskets, that an update applies after the queue,
 // without queueing them.
 type Import struct {
-	Edges iter.Seq2[store.Edge, error]
-	Items iter.Seq2[Item, error]
-	// Combine joins the weight of a repeated edge to the total of the rows before it.
-	Combine func(total, weight float64) float64
+	Edges   iter.Seq2[store.Edge, error]
+	Items   iter.Seq2[Item, error]
+	Repeats Repeats
 	Add     bool // the total is added to the stored weight, and does not replace it
 	Replace bool // the stored graph and the queue are dropped first
+	// KeepClock leaves the setting clock as it is.
+	KeepClock bool
 	// Until, if set, is a time that the events clock reaches even if no item does.
 	Until time.Time
 }
@@ -46,18 +47,19 @@ func (u *update) readImport(ctx context.Context, b *batch) error {
 		return err
 	}
 	if until := u.file.Until; !until.IsZero() {
-		if held := u.tx.MessagesUntil; u.replacing() && held != nil && held.After(until) {
+		if held := u.tx.NewestEvent; u.replacing() && held != nil && held.After(until) {
 			return fmt.Errorf("%w: the schema has messages, so its clock cannot go back from %s; use another schema, or resume without replacing",
 				store.ErrInvalid, held.UTC().Format(time.RFC3339))
 		}
-		u.tx.Observe(until)
+		u.tx.ChooseEventClock()
+		u.tx.Reach(until)
 	}
 	keys := u.newKeyLog()
 	if err := errors.Join(read(ctx, b, keys), b.seal()); err != nil {
 		return err
 	}
 	if u.result.Imported.Rows > 0 || u.replacing() {
-		b.feed = feed
+		b.feed, u.tx.HasOtherInput = feed, true
 	}
 	collisions, err := u.storeVertices(ctx, keys, u.replacing())
 	if err == nil && len(collisions) > 0 {
@@ -67,7 +69,7 @@ func (u *update) readImport(ctx context.Context, b *batch) error {
 }
 
 func (u *update) readEdges(ctx context.Context, b *batch, keys *keyLog) error {
-	if b.edges.combine = u.file.Combine; u.file.Add {
+	if b.edges.combine = u.file.Repeats.combine; u.file.Add {
 		b.edges.apply = rrw.Increment
 	}
 	rows := rowWriter{b.edges.rows.writer()}
@@ -84,9 +86,11 @@ func (u *update) readEdges(ctx context.Context, b *batch, keys *keyLog) error {
 func (u *update) readItems(ctx context.Context, b *batch, keys *keyLog) error {
 	baskets := u.newBasketWriter(b)
 	defer baskets.Release()
+	see := ClockChooser(&u.tx.State, !u.file.KeepClock && (u.replacing() || u.tx.Vertices == 0))
 	return inBlocks(ctx, u, "reading baskets", u.file.Items, func(block []Item) {
 		for _, item := range block {
-			baskets.add(item.Basket, keys.add(item.Item), item.At, 1, imported)
+			see(item.At)
+			baskets.add(item.Basket, keys.add(item.Item), item.At, u.tx.WallTime, 1, imported)
 		}
 	})
 }
@@ -125,4 +129,17 @@ func inBlocks[T any](ctx context.Context, u *update, stage string, rows iter.Seq
 	}
 	filled <- block
 	return nil
+}
+
+// ClockChooser returns a function that is given the time of each imported row. If the graph is
+// empty and has seen no event, the first time puts it on the events clock, so that a later update
+// cannot expire the history that is being studied.
+func ClockChooser(state *store.State, empty bool) func(at time.Time) {
+	undecided := empty && state.NewestEvent == nil
+	return func(at time.Time) {
+		if undecided && !at.IsZero() {
+			state.ChooseEventClock()
+			undecided = false
+		}
+	}
 }

@@ -95,15 +95,19 @@ func takeOwn[T any](records *[]radix.Record[T], vertex rrw.ID, sorter *radix.Sor
 // foldChanges applies the changes of one edge, one by one, to its weight.
 func foldChanges(weight float64, changes []radix.Record[edgeChange]) float64 {
 	if len(changes) > 1 { // the removal of a vertex joins the batch late
-		slices.SortFunc(changes, func(a, b radix.Record[edgeChange]) int {
+		slices.SortStableFunc(changes, func(a, b radix.Record[edgeChange]) int {
 			return cmp.Compare(a.Value.sequence, b.Value.sequence)
 		})
 	}
-	for _, change := range changes {
-		if change.Value.increment {
-			weight = rrw.Increment(weight, change.Value.weight)
+	for len(changes) > 0 {
+		change := changes[0].Value
+		for changes = changes[1:]; len(changes) > 0 && changes[0].Value.sequence == change.sequence; changes = changes[1:] {
+			change.weight = change.repeats.combine(change.weight, changes[0].Value.weight)
+		}
+		if change.increment {
+			weight = rrw.Increment(weight, change.weight)
 		} else {
-			weight = change.Value.weight
+			weight = change.weight
 		}
 	}
 	return weight

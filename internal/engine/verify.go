@@ -14,9 +14,6 @@ import (
 // Verify recounts the baskets and rebuilds from the stored graph, in a transaction that only counts what would be written.
 // It returns the number of walks, and what is wrong with the stored graph itself.
 func Verify(ctx context.Context, tx *store.Tx, resources Resources) (walks int64, problems []string, err error) {
-	if tx.Built != nil {
-		tx.Settings = *tx.Built // newer settings have not taken effect yet
-	}
 	u := newUpdate(tx, resources)
 	defer u.space.Close()
 	u.rebuild, u.recount, u.verifying = true, true, true

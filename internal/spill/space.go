@@ -2,11 +2,15 @@
 package spill
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"sync"
 )
+
+// ErrScratch marks a failure to make or extend the scratch file.
+var ErrScratch = errors.New("write a scratch file (TMPDIR chooses the folder)")
 
 const pageBytes = 256 << 10
 
@@ -95,7 +99,7 @@ func (s *Space) Put(data []byte) (Block, error) {
 			_, err = s.disk.WriteAt(piece, p.offset)
 		}
 		if err != nil {
-			return Block{space: s}, fmt.Errorf("write a scratch file (TMPDIR chooses the folder): %w", err)
+			return Block{space: s}, fmt.Errorf("%w: %w", ErrScratch, err)
 		}
 		block.pages = append(block.pages, p)
 	}

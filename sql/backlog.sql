@@ -1,0 +1,22 @@
+-- name: next_attempt
+SELECT nextval($1::text::regclass);
+
+-- name: heaviest_backlog
+-- A rough count of the bytes that waiting changes take in an update. It lists the keys that each
+-- make a tenth of all, or else the transactions that do, or else the kinds of change.
+WITH waiting AS (
+    SELECT op::text, source, queued_at,
+        100 + coalesce(20::bigint * octet_length(body) * (op = 'add_message')::integer, 0)
+            + coalesce(24 * least(cardinality(items), (SELECT (settings -> 'max_basket')::bigint FROM {schema}.state)) ^ 2, 0) AS bytes
+    FROM {schema}.delta
+    UNION ALL
+    SELECT 'add_message', author, NULL, 100 + 20::bigint * octet_length(body) FROM {schema}.crowd_inbox WHERE NOT removal
+), groups AS (
+    SELECT op, source, queued_at, count(*) AS row_count, sum(bytes) AS bytes, GROUPING(source, queued_at) AS breadth
+    FROM waiting GROUP BY op, GROUPING SETS (source, queued_at, ())
+), heavy AS (
+    SELECT * FROM groups WHERE bytes >= greatest($1::bigint, (SELECT sum(bytes) / 10 FROM waiting))
+)
+SELECT op, source, queued_at, row_count, bytes::bigint FROM heavy
+WHERE breadth = (SELECT min(breadth) FROM heavy AS same WHERE same.op = heavy.op)
+ORDER BY bytes DESC;
