@@ -63,7 +63,7 @@ func (s Server) Psql(ctx context.Context) (string, error) {
 	}
 	bin, err := s.findBinaries(ctx, db.major)
 	if err == nil {
-		if path, err := exec.LookPath(bin.path("psql")); err == nil {
+		if path, err := exec.LookPath(bin.path("psql")); err == nil && isSafeToRun(path) {
 			return path, nil
 		}
 	}
@@ -143,7 +143,15 @@ func inspect(ctx context.Context, dir string) (binaries, error) {
 			return binaries{}, err
 		}
 	}
-	out, err := exec.CommandContext(ctx, bin.path("postgres"), "--version").CombinedOutput()
+	version := exec.CommandContext(ctx, bin.path("postgres"), "--version")
+	if !isSafeToRun(version.Path) {
+		owner, err := newOwner()
+		if err != nil {
+			return binaries{}, err
+		}
+		version = owner.command(ctx, version.Path, "--version")
+	}
+	out, err := version.CombinedOutput()
 	if err != nil {
 		return binaries{}, fmt.Errorf("%s --version: %w: %s", bin.path("postgres"), err, bytes.TrimSpace(out))
 	}

@@ -81,8 +81,9 @@ func (t announcingTransport) RoundTrip(request *http.Request) (*http.Response, e
 
 func makeCacheDir() (string, error) {
 	if isRoot() {
-		const dir = "/var/cache/rrwd"
-		return dir, makeReachableDirs(dir)
+		// Not /var/cache/rrwd, which systemd gives to a service of that name.
+		const dir = "/var/cache/rrwd-postgresql"
+		return dir, makeRootsDir(dir)
 	}
 	base, err := os.UserCacheDir()
 	if err != nil {
