@@ -44,7 +44,8 @@ const (
 )
 
 // UpdateCommunities brings the communities up to date with the graph as of the last update; before
-// the first it does nothing. A pass is one transaction, and takes turns with updates.
+// the first it does nothing. A pass is one transaction, and takes turns with updates. On a standby,
+// or for a role that only reads, [PassIfStale] leaves the stored communities and returns them as stale.
 //
 // Communities give each vertex one group. Unlike clusters they depend on history, on purpose: a
 // vertex stays where it is unless it has a clear reason to move.
@@ -57,7 +58,12 @@ func (c *Client) UpdateCommunities(ctx context.Context, pass Pass) (CommunitySta
 	err = c.store.Update(ctx, c.wait, func(tx *store.Tx) error {
 		return engine.Communities(ctx, tx, c.resources, pass != PassIfStale, pass == PassAfresh)
 	})
-	if err != nil {
+	switch {
+	case pass == PassIfStale && store.MayNotWrite(err) && status.ComputedAt != nil:
+		return status, nil
+	case pass == PassIfStale && store.MayNotWrite(err):
+		return status, fmt.Errorf("%w, and computing them writes: %w", ErrNoCommunities, err)
+	case err != nil:
 		return CommunityStatus{}, err
 	}
 	return c.CommunityStatus(ctx)

@@ -19,6 +19,8 @@ var (
 	ErrNewerSchema = store.ErrNewerSchema
 	// ErrBusy means that another update is running, and [Options.NoWait] is set.
 	ErrBusy = store.ErrBusy
+	// ErrReadOnly means that the server is a standby, or that the transaction is read-only.
+	ErrReadOnly = store.ErrReadOnly
 	// ErrInDoubt means that an update or an import got no answer to its COMMIT. All of it has taken
 	// effect or none. An update can simply be run again, and so can an import that does not add.
 	ErrInDoubt = store.ErrInDoubt

@@ -28,3 +28,15 @@ SELECT schemaname::text FROM pg_catalog.pg_tables WHERE tablename = 'rrwd_versio
 
 -- name: add_defaults
 UPDATE {schema}.state SET settings = $1::text::jsonb || settings, built = $1::text::jsonb || built;
+
+-- name: grant_new_functions
+-- Where PUBLIC gets no EXECUTE, a migration would otherwise break the roles that use the schema. A
+-- function that runs with its caller's rights gives them nothing that they lack.
+SELECT format('GRANT EXECUTE ON FUNCTION %s TO %s', added.oid::regprocedure, string_agg(DISTINCT usage.grantee::regrole::text, ', '))
+FROM pg_namespace AS namespace
+JOIN pg_proc AS added ON added.pronamespace = namespace.oid,
+aclexplode(namespace.nspacl) AS usage
+WHERE namespace.nspname = $1 AND usage.privilege_type = 'USAGE' AND usage.grantee <> 0
+    AND added.xmin = pg_current_xact_id()::xid AND NOT added.prosecdef
+    AND NOT has_function_privilege(usage.grantee, added.oid, 'EXECUTE')
+GROUP BY added.oid;

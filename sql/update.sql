@@ -1,7 +1,6 @@
 -- name: tune
--- Every query of an update is an index lookup, whatever stale statistics say. While rrwd computes,
--- the transaction is idle on purpose. A timeout would only let the queue grow until no update could
--- take it.
+-- The store puts standard_settings before this. Every query of an update is an index lookup, whatever
+-- stale statistics say.
 SET LOCAL enable_seqscan = off;
 SET LOCAL enable_bitmapscan = off;
 SET LOCAL enable_hashjoin = off;
@@ -9,9 +8,10 @@ SET LOCAL enable_mergejoin = off;
 SET LOCAL jit = off;
 SET LOCAL max_parallel_workers_per_gather = 0;
 SET LOCAL plan_cache_mode = force_generic_plan;
+-- These are repeated for the workers of Citus, which get only the lines that begin with SET LOCAL.
 SET LOCAL idle_in_transaction_session_timeout = 0;
 SET LOCAL statement_timeout = 0;
-SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('server_version_num')::integer >= 170000;
+SET LOCAL lock_timeout = 0;
 -- These free the lock in two minutes, not hours, if the client's machine is lost.
 SET LOCAL tcp_keepalives_idle = 60;
 SET LOCAL tcp_keepalives_interval = 10;

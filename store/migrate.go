@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/golang-migrate/migrate/v4"
 	"github.com/golang-migrate/migrate/v4/database"
@@ -18,10 +19,10 @@ import (
 func (s *Store) Migrate(ctx context.Context) error {
 	// A current schema needs no lock, and so no wait for a running update.
 	var version int
-	if s.pool.QueryRow(ctx, s.queries["version"]).Scan(&version) == nil && version >= migrations.Latest {
+	if s.db.QueryRow(ctx, s.queries["version"]).Scan(&version) == nil && version >= migrations.Latest {
 		return s.checkVersion(version)
 	}
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	return pgx.BeginTxFunc(ctx, s.pool, s.beginStandard(), func(tx pgx.Tx) error {
 		driver := &migrationDriver{ctx: ctx, tx: tx, store: s}
 		if err := driver.prepare(); err != nil {
 			return fmt.Errorf("create schema %q: %w", s.schema, err)
@@ -36,6 +37,9 @@ func (s *Store) Migrate(ctx context.Context) error {
 		}
 		if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
 			return fmt.Errorf("migrate schema %q: %w", s.schema, err)
+		}
+		if err := driver.grantNewFunctions(); err != nil {
+			return err
 		}
 		return driver.exec("add_defaults", DefaultSettings().json())
 	})
@@ -99,6 +103,15 @@ func (d *migrationDriver) prepare() error {
 		return d.store.checkVersion(d.version)
 	}
 	return d.exec("enter_schema")
+}
+
+func (d *migrationDriver) grantNewFunctions() error {
+	rows, _ := d.tx.Query(d.ctx, d.store.queries["grant_new_functions"], d.store.schema)
+	grants, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err == nil {
+		_, err = d.tx.Exec(d.ctx, strings.Join(grants, ";"))
+	}
+	return err
 }
 
 func (d *migrationDriver) Run(migration io.Reader) error {

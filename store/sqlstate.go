@@ -16,6 +16,7 @@ const (
 	failedTransaction = "25P02"
 	lockNotAvailable  = "55P03"
 
+	readOnlyTransaction    = "25006"
 	insufficientPrivilege  = "42501"
 	notInPrerequisiteState = "55000"
 )
@@ -45,12 +46,18 @@ type refusal struct{ *pgconn.PgError }
 func (r refusal) Error() string { return r.Message }
 func (r refusal) Unwrap() error { return r.PgError }
 
-// explainPrivilege adds to the server's message, which often names only a private table.
+// explainPrivilege adds to the server's message, which often names only a private table or statement.
 func explainPrivilege(err error) error {
-	if sqlState(err) != insufficientPrivilege || errors.Is(err, errRoles) {
-		return err
+	switch state := sqlState(err); {
+	case state == insufficientPrivilege && !errors.Is(err, errRoles):
+		return fmt.Errorf("%w; %w", err, errRoles)
+	case state == readOnlyTransaction && !errors.Is(err, ErrReadOnly):
+		return fmt.Errorf("%w; use the primary server, in a transaction that is not read-only (%w)", ErrReadOnly, err)
 	}
-	return fmt.Errorf("%w; %w", err, errRoles)
+	return err
 }
+
+// MayNotWrite reports whether the server refused work because of where it ran, or as whom.
+func MayNotWrite(err error) bool { return errors.Is(err, ErrReadOnly) || errors.Is(err, errRoles) }
 
 var errRoles = errors.New("updates run as the schema's owner, and readers and writers need the grants in docs/sql.md")

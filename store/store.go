@@ -2,6 +2,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/rrwd/rrwd/sql"
@@ -24,22 +24,16 @@ var (
 	ErrNewerSchema = errors.New("the schema is newer than this program")
 	// ErrBusy means that another update is running.
 	ErrBusy = errors.New("another update is running")
+	// ErrReadOnly means that the server is a standby, or that the transaction is read-only.
+	ErrReadOnly = errors.New("the connection is read-only")
 	// ErrDamaged means that a private table holds what rrwd never wrote.
 	ErrDamaged = errors.New("the stored graph is damaged")
 )
 
-// querier is what a pool and a transaction have in common.
-type querier interface {
-	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
-	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-	CopyFrom(ctx context.Context, table pgx.Identifier, columns []string, rows pgx.CopyFromSource) (int64, error)
-}
-
 // A Store is one schema. It is safe for concurrent use.
 type Store struct {
 	pool    *pgxpool.Pool
-	db      querier // the pool, or the caller's transaction
+	db      session // on the pool, or in the caller's transaction
 	schema  string
 	queries map[string]string
 	// prepares says that the pool's connections keep prepared statements.
@@ -54,19 +48,21 @@ func New(pool *pgxpool.Pool, schema string) (*Store, error) {
 	if len(schema) > maxSchemaBytes || strings.ContainsAny(schema, "\x00{") || !utf8.ValidString(schema) {
 		return nil, fmt.Errorf("%w: schema name %q must be text of at most %d bytes, without {", ErrInvalid, schema, maxSchemaBytes)
 	}
-	return &Store{
+	s := &Store{
 		pool:     pool,
-		db:       pool,
 		schema:   schema,
 		queries:  sql.Queries(pgx.Identifier{schema}.Sanitize()),
 		prepares: pool.Config().ConnConfig.DefaultQueryExecMode == pgx.QueryExecModeCacheStatement,
-	}, nil
+	}
+	s.db = s.poolSession
+	s.queries["tune"] = s.queries["standard_settings"] + "\n" + s.queries["tune"]
+	return s, nil
 }
 
 // In returns a store that queues and reads inside a transaction.
 func (s *Store) In(tx pgx.Tx) *Store {
 	within := *s
-	within.db = tx
+	within.db = s.txSession(tx)
 	return &within
 }
 
@@ -82,9 +78,10 @@ func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if params := config.ConnConfig.RuntimeParams; params["application_name"] == "" {
-		params["application_name"] = "rrwd"
-	}
+	// PgBouncer accepts these two, and refuses most others.
+	params := config.ConnConfig.RuntimeParams
+	params["application_name"] = cmp.Or(params["application_name"], "rrwd")
+	params["client_encoding"] = cmp.Or(params["client_encoding"], goEncoding)
 	pool, err := pgxpool.NewWithConfig(ctx, config.Copy())
 	if err != nil {
 		return nil, err

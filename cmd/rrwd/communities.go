@@ -39,7 +39,7 @@ update keep them fresh. 'rrwd export communities' writes the whole membership.`,
 		} else if refresh {
 			pass = rrwd.PassNow
 		}
-		if err := updateCommunities(ctx, c, pass); err != nil {
+		if err := a.updateCommunities(ctx, c, pass); err != nil {
 			return err
 		}
 		switch {
@@ -55,10 +55,14 @@ update keep them fresh. 'rrwd export communities' writes the whole membership.`,
 
 const emptyGraphAdvice = "load edges with 'rrwd import FILE', or apply the queue with 'rrwd update'"
 
-func updateCommunities(ctx context.Context, c *rrwd.Client, pass rrwd.Pass) error {
+func (a *app) updateCommunities(ctx context.Context, c *rrwd.Client, pass rrwd.Pass) error {
 	status, err := c.UpdateCommunities(ctx, pass)
 	if err == nil && status.ComputedAt == nil {
 		return fmt.Errorf("there is no graph yet: %s", emptyGraphAdvice)
+	}
+	if err == nil && status.Stale {
+		a.note("These communities are from %s UTC, and the graph has moved on. The schema's owner can renew them, on the primary server.",
+			utc(*status.ComputedAt))
 	}
 	return err
 }

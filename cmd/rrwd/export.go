@@ -35,7 +35,7 @@ Exported edges import again to the same graph.`,
 			return usageError{err}
 		}
 		if communities {
-			if err := updateCommunities(ctx, c, rrwd.PassIfStale); err != nil {
+			if err := a.updateCommunities(ctx, c, rrwd.PassIfStale); err != nil {
 				return err
 			}
 			return graphfile.WriteCommunities(os.Stdout, format, c.Communities(ctx))

@@ -71,6 +71,8 @@ func TestScripts(t *testing.T) {
 				return embedded.Installed(context.Background()), nil
 			case "distributed": // the schema exists from the start
 				return pgtest.Distributed(), nil
+			case "pooled": // PgBouncer refuses PGOPTIONS
+				return pgtest.IsPooled(), nil
 			case "data":
 				_, err := os.Stat(filepath.Join(root, "../shared/data"))
 				return err == nil, nil

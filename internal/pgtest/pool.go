@@ -26,7 +26,8 @@ var poolConfig = sync.OnceValue(func() *pgxpool.Config {
 	return config
 })
 
-func isPooled() bool {
+// IsPooled reports whether the test database is behind a pooler.
+func IsPooled() bool {
 	return poolConfig().ConnConfig.DefaultQueryExecMode != pgx.QueryExecModeCacheStatement
 }
 
@@ -34,7 +35,7 @@ func isPooled() bool {
 // test sets on a connection to other tests.
 func NeedsSession(tb testing.TB, why string) {
 	tb.Helper()
-	if isPooled() {
+	if IsPooled() {
 		tb.Skip("RRWD_TEST_DSN is a pooler, and this test needs a session of its own: " + why)
 	}
 }

@@ -29,16 +29,22 @@ server_round_robin = 1
 // It skips the test if PgBouncer is not installed.
 func Pooler(tb testing.TB) string {
 	tb.Helper()
-	if isPooled() {
+	if IsPooled() {
 		return DSN()
 	}
+	return PoolerFor(tb, DSN())
+}
+
+// PoolerFor is [Pooler] for another database.
+func PoolerFor(tb testing.TB, database string) string {
+	tb.Helper()
 	program, err := exec.LookPath("pgbouncer")
 	if err != nil {
 		if program, err = exec.LookPath("/usr/sbin/pgbouncer"); err != nil {
 			tb.Skip("PgBouncer is not installed")
 		}
 	}
-	target, err := pgx.ParseConfig(DSN())
+	target, err := pgx.ParseConfig(database)
 	require.NoError(tb, err)
 	dir, err := os.MkdirTemp("", "rrwd-pooler-") // TempDir's parent is closed to other users
 	require.NoError(tb, err)
