@@ -53,9 +53,11 @@ func TestDocumentedRoles(t *testing.T) {
 	g := newGraph(t)
 	readerRole, reader := g.newRole("_reader")
 	writerRole, writer := g.newRole("_writer")
+	g.exec("REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA " + g.Schema() + " FROM PUBLIC")
 	for _, block := range sqlBlocks(t, "docs/sql.md") {
 		if strings.Contains(block, "GRANT") {
-			g.exec(strings.NewReplacer("shop_reader", readerRole, "shop_writer", writerRole, "SCHEMA rrwd", "SCHEMA "+g.Schema()).Replace(block))
+			g.exec(strings.NewReplacer("shop_reader", readerRole, "shop_writer", writerRole,
+				"SCHEMA rrwd", "SCHEMA "+g.Schema(), "'rrwd'", "'"+g.Schema()+"'").Replace(block))
 		}
 	}
 
