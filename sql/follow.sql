@@ -82,7 +82,7 @@ ALTER TABLE {{.Name}} ENABLE ALWAYS TRIGGER {{$.Trigger}}_rows, ENABLE ALWAYS TR
 {{- end}}
 
 SELECT {schema}.follow_start({{.Definition}}, {{.TableLiteral}});
-SET LOCAL lock_timeout TO DEFAULT;
+SET LOCAL lock_timeout = 0;
 
 -- name: unfollow
 SET LOCAL lock_timeout = '{{.}}';

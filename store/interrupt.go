@@ -30,7 +30,7 @@ func (s *Store) WatchForSupersession(ctx context.Context, cancel context.CancelC
 			}
 			// A look that fails only lets the rebuild run on.
 			var waits bool
-			if s.pool.QueryRow(ctx, s.queries["is_superseded"], s.schema).Scan(&waits) == nil && waits {
+			if s.db.QueryRow(ctx, s.queries["is_superseded"], s.schema).Scan(&waits) == nil && waits {
 				cancel(ErrSuperseded)
 			}
 		}
