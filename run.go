@@ -33,27 +33,98 @@ type RunOptions struct {
 //
 // It polls, since NOTIFY would make writers' commits take turns and is lost behind a pooler.
 func (c *Client) Run(ctx context.Context, options RunOptions) error {
+	return c.NewUpdater().Run(ctx, options)
+}
+
+// ErrStopped means that an [Updater] has stopped. What it has not applied stays queued.
+var ErrStopped = errors.New("the updater has stopped")
+
+// An Updater is the loop of [Client.Run], for a program that also asks for updates.
+type Updater struct {
+	client  *Client
+	asked   chan chan<- outcome
+	stopped chan struct{}
+}
+
+type outcome struct {
+	report Report
+	err    error
+}
+
+// NewUpdater returns an updater that does nothing until [Updater.Run] is called.
+func (c *Client) NewUpdater() *Updater {
+	return &Updater{client: c, asked: make(chan chan<- outcome), stopped: make(chan struct{})}
+}
+
+// Update waits for an update that starts after the call. Unlike with [Client.Update], those who
+// wait hold no connection and share one update, which goes on if their ctx ends.
+func (u *Updater) Update(ctx context.Context) (Report, error) {
+	answer := make(chan outcome, 1)
+	for ask := u.asked; ; {
+		select {
+		case ask <- answer:
+			ask = nil
+		case done := <-answer:
+			return done.report, done.err
+		case <-u.stopped:
+			return Report{}, ErrStopped
+		case <-ctx.Done():
+			return Report{}, ctx.Err()
+		}
+	}
+}
+
+// Run is [Client.Run], and also answers [Updater.Update]. It may be called once.
+func (u *Updater) Run(ctx context.Context, options RunOptions) error {
+	defer close(u.stopped)
 	const longestPause = 3 * time.Second
 	interval, heartbeat := cmp.Or(options.Interval, DefaultInterval), cmp.Or(options.Heartbeat, DefaultHeartbeat)
 	if interval < 0 || heartbeat < 0 {
 		return fmt.Errorf("%w: the interval and the heartbeat must not be negative", ErrInvalid)
 	}
-	for pause := interval; ; {
+	var askers []chan<- outcome
+	for pause := interval; ctx.Err() == nil; {
 		next := time.After(interval)
-		report, ran, err := c.updateIfDue(ctx, heartbeat)
-		if err != nil {
+		done, ran := outcome{}, true
+		if len(askers) > 0 {
+			done.report, done.err = u.client.Update(ctx)
+		} else {
+			done.report, ran, done.err = u.client.updateIfDue(ctx, heartbeat)
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		if done.err != nil {
 			pause = max(interval, min(2*pause, longestPause))
 			next = time.After(pause)
 		} else {
 			pause = interval
 		}
-		if (ran || err != nil) && ctx.Err() == nil && options.Updated != nil {
-			options.Updated(report, err)
+		if (ran || done.err != nil) && options.Updated != nil {
+			options.Updated(done.report, done.err)
 		}
+		for _, asker := range askers {
+			asker <- done
+		}
+		askers = u.awaitAskers(ctx, next)
+	}
+	return nil
+}
+
+// awaitAskers returns all who wait for an update as soon as there is one, or none when it is time.
+func (u *Updater) awaitAskers(ctx context.Context, next <-chan time.Time) (askers []chan<- outcome) {
+	select {
+	case asker := <-u.asked:
+		askers = append(askers, asker)
+	case <-next:
+	case <-ctx.Done():
+	}
+	for {
 		select {
-		case <-next:
-		case <-ctx.Done():
-			return nil
+		case asker := <-u.asked:
+			askers = append(askers, asker)
+		default:
+			return askers
 		}
 	}
 }

@@ -31,7 +31,7 @@ func (t *Tx) OpenReaders(n int) {
 		begin += "\n" + t.tableQuery("lock_for_reading", table)
 	}
 	// Half of the pool stays with the application.
-	for range min(n, int(t.store.pool.Stat().MaxConns())/2-1) {
+	for range min(n, t.store.Connections()/2-1) {
 		r.opening.Go(func() {
 			tx, err := t.store.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
 			if err != nil {

@@ -23,7 +23,7 @@ func (s *Store) beginStandard() pgx.TxOptions {
 
 // poolSession gives a statement a transaction of its own if the connection needs one.
 func (s *Store) poolSession(ctx context.Context) (querier, func(error) error, error) {
-	conn, err := s.pool.Acquire(ctx)
+	conn, err := patientPool{s.pool}.Acquire(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

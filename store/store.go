@@ -72,8 +72,8 @@ func (s *Store) Other(schema string) (*Store, error) { return New(s.pool, schema
 // Schema returns the schema's name.
 func (s *Store) Schema() string { return s.schema }
 
-// Connect opens a pool that works directly and behind a pooler in transaction mode.
-func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) {
+// openPool opens a pool that works directly and behind a pooler in transaction mode.
+func openPool(ctx context.Context, dsn string) (*pgxpool.Pool, error) {
 	config, err := parseDSN(dsn)
 	if err != nil {
 		return nil, err

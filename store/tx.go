@@ -85,7 +85,7 @@ func (s *Store) Audit(ctx context.Context, work func(*Tx) error) (map[Table]int6
 func (s *Store) transact(ctx context.Context, t *Tx, begin, versionQuery string, work func(*Tx) error) error {
 	options := pgx.TxOptions{BeginQuery: begin + "\n" + s.queries["tune"]}
 	committing := false
-	err := pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
+	err := pgx.BeginTxFunc(ctx, patientPool{s.pool}, options, func(tx pgx.Tx) error {
 		t.store, t.ctx, t.tx, t.writes.changed.L = s, ctx, tx, &t.writes.mu
 		if t.supersedes {
 			if _, err := t.exec(ctx, "announce_supersession", s.schema); err != nil {

@@ -92,18 +92,25 @@ func (a *app) serve(ctx context.Context, s service) error {
 			return server.New(c, s.Config).Serve(ctx, listener)
 		})
 	}
-	// The updater has connections of its own, so that requests cannot starve it.
-	return a.connect(ctx, mayCreate, func(updater *rrwd.Client) error {
-		if err := updater.CreateDatabaseTables(ctx); err != nil {
-			return err
-		}
-		return a.connect(ctx, existing, func(c *rrwd.Client) error {
-			handler := server.New(c, s.Config)
-			s.updates.Updated = handler.Updated
-			group, ctx := errgroup.WithContext(ctx)
-			group.Go(func() error { return handler.Serve(ctx, listener) })
-			group.Go(func() error { return updater.Run(ctx, s.updates) })
-			return group.Wait()
-		})
-	})
+	dsn, err := a.dsn(ctx, mayCreate)
+	if err != nil {
+		return err
+	}
+	updates, requests, err := rrwd.OpenPair(ctx, dsn, a.options)
+	if err != nil {
+		return err
+	}
+	defer updates.Close()
+	defer requests.Close()
+	if err := updates.CreateDatabaseTables(ctx); err != nil {
+		return err
+	}
+	updater := updates.NewUpdater()
+	s.Update = updater.Update
+	handler := server.New(requests, s.Config)
+	s.updates.Updated = handler.Updated
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return handler.Serve(ctx, listener) })
+	group.Go(func() error { return updater.Run(ctx, s.updates) })
+	return group.Wait()
 }

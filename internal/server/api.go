@@ -10,8 +10,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rrwd/rrwd"
 )
@@ -37,31 +35,13 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 		config.Security = []map[string][]string{{"token": {}}}
 	}
 	a := api{s, humago.New(mux, config)}
+	a.huma.UseMiddleware(a.refuseUnreadQuery)
 	a.addWrites()
 	a.addGraphReads()
 	a.addChangeReads()
 	a.addCommunityReads()
 	a.addCrowdReads()
 }
-
-// unmarshal refuses a key that is not valid Unicode, which encoding/json would turn into another key.
-func unmarshal(data []byte, v any) error {
-	switch v.(type) {
-	case *any: // huma only checks the shape of this, and then decodes the rows
-		return json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true))
-	case *[]rrwd.Message:
-		return json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(cleanOnlyText))
-	}
-	return json.Unmarshal(data, v)
-}
-
-var cleanOnlyText = json.UnmarshalFromFunc(func(d *jsontext.Decoder, s *string) error {
-	value, err := d.ReadValue()
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(value, s, jsontext.AllowInvalidUTF8(d.StackPointer().LastToken() == "text"))
-})
 
 // schemaName tells the two types that are called Member apart.
 func schemaName(t reflect.Type, hint string) string {
@@ -87,7 +67,8 @@ func register[In, Out any](a api, operation huma.Operation, handle func(context.
 
 // get registers a read.
 func get[In, Out any](a api, path, summary string, read func(context.Context, *In) (Out, error)) {
-	register(a, huma.Operation{Method: http.MethodGet, Path: path, Summary: summary, Tags: []string{"read"}}, read)
+	register(a, huma.Operation{Method: http.MethodGet, Path: path, Summary: summary, Tags: []string{"read"}},
+		leavingAConnection(a.client.Connections(), read))
 }
 
 // A Receipt says that a write is committed to the queue.
@@ -103,8 +84,8 @@ func post[Row any](a api, path, summary string, enqueue func(context.Context, it
 	register(a, huma.Operation{
 		Method: http.MethodPost, Path: path, Summary: summary, Tags: []string{"write"},
 		Description:   "Queues all of the rows, in order, or after an error none.",
-		DefaultStatus: http.StatusAccepted, MaxBodyBytes: MaxBodyBytes, BodyReadTimeout: a.Timeout,
-	}, func(ctx context.Context, in *rows) (Receipt, error) {
+		DefaultStatus: http.StatusAccepted, MaxBodyBytes: MaxBodyBytes,
+	}, leavingAConnection(a.client.Connections(), func(ctx context.Context, in *rows) (Receipt, error) {
 		return Receipt{len(in.Body)}, enqueue(ctx, slices.Values(in.Body))
-	})
+	}))
 }

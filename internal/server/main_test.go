@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"log/slog"
@@ -47,7 +48,14 @@ func newSite(t *testing.T, config server.Config) site {
 // with returns another server on the same schema.
 func (s site) with(config server.Config) site {
 	config.Log, config.Version = slog.New(slog.NewTextHandler(s.t.Output(), nil)), "test"
-	s.Server = httptest.NewServer(server.New(s.client, config))
+	handler := server.New(s.client, config)
+	// Without an updater in the background, a test knows what is queued.
+	handler.Update = func(ctx context.Context) (rrwd.Report, error) {
+		report, err := s.client.Update(ctx)
+		handler.Updated(report, err)
+		return report, err
+	}
+	s.Server = httptest.NewServer(handler)
 	s.t.Cleanup(s.Close)
 	return s
 }

@@ -31,7 +31,7 @@ func (s *Server) problem(ctx context.Context, err error) error {
 		return huma.Error409Conflict(err.Error() + "; run rrwd communities, or set communities=true")
 	case errors.Is(err, rrwd.ErrStaleCursor):
 		return huma.Error410Gone(err.Error())
-	case errors.Is(err, rrwd.ErrNotMigrated), errors.Is(err, rrwd.ErrNewerSchema):
+	case errors.Is(err, rrwd.ErrNotMigrated), errors.Is(err, rrwd.ErrNewerSchema), errors.Is(err, rrwd.ErrStopped):
 		return huma.Error503ServiceUnavailable(err.Error())
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return huma.Error504GatewayTimeout(fmt.Sprintf("the request took longer than the limit of %s", s.Timeout))

@@ -14,12 +14,6 @@ import (
 	"github.com/rrwd/rrwd"
 )
 
-// Limits of a request.
-const (
-	DefaultTimeout = 30 * time.Second
-	MaxBodyBytes   = 8 << 20
-)
-
 // Config says who may do what.
 type Config struct {
 	// Token may read and write, and ReadToken may only read. With neither, anyone on this machine may do both.
@@ -28,6 +22,8 @@ type Config struct {
 	ReadOnly bool
 	// Timeout limits each request. The default is [DefaultTimeout].
 	Timeout time.Duration
+	// Update answers POST /v1/update. It must not wait on a connection that requests use.
+	Update  func(context.Context) (rrwd.Report, error)
 	Version string
 	Log     *slog.Logger
 }
@@ -84,30 +80,6 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		s.Log.Warn("requests were cut off by the shutdown")
 	}
 	return nil
-}
-
-// limit bounds the time of a request, and the memory of all bodies together.
-func (s *Server) limit(next http.Handler) http.Handler {
-	const bodiesAtOnce = 8
-	bodies := make(chan struct{}, bodiesAtOnce)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.ContentLength > MaxBodyBytes {
-			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the limit is %d MiB; send the rows in several requests", MaxBodyBytes>>20))
-			return
-		}
-		ctx, cancel := context.WithTimeout(r.Context(), s.Timeout)
-		defer cancel()
-		if r.ContentLength < 0 || r.ContentLength > MaxBodyBytes/128 {
-			select {
-			case bodies <- struct{}{}:
-				defer func() { <-bodies }()
-			case <-ctx.Done():
-				refuse(w, http.StatusServiceUnavailable, "too many large writes at once; try again")
-				return
-			}
-		}
-		next.ServeHTTP(w, r.WithContext(ctx))
-	})
 }
 
 // serveReadiness says whether requests can be answered. A dead updater does not stop that.

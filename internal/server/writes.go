@@ -22,6 +22,9 @@ type Increment struct {
 	Amount float64 `json:"amount" doc:"may be negative; the weight stops at 0"`
 }
 
+// NoFields is the only body that an update takes, so that rows sent to it are refused, not dropped.
+type NoFields struct{}
+
 func (p Pair) edge() rrwd.Edge { return rrwd.Edge{Source: p.Source, Target: p.Target} }
 
 func (i Increment) edge() rrwd.Edge {
@@ -44,12 +47,8 @@ func (a api) addWrites() {
 		Method: http.MethodPost, Path: "/update", Tags: []string{"write"},
 		Summary:     "Apply the queue now, so that the next read of the graph sees all earlier writes",
 		Description: "Messages may wait up to a minute for the next preview of crowds; /v1/crowds/snapshot counts them as waiting.",
-	}, func(ctx context.Context, _ *struct{}) (rrwd.Report, error) {
-		report, err := c.Update(ctx)
-		if err == nil {
-			a.Updated(report, nil)
-		}
-		return report, err
+	}, func(ctx context.Context, _ *struct{ Body *NoFields }) (rrwd.Report, error) {
+		return a.Update(ctx)
 	})
 }
 
