@@ -91,7 +91,16 @@ func (s *Session) LargestCommunitiesFrom(ctx context.Context, skip int64, n int)
 	if skip < 0 || n < 0 {
 		return nil, 0, fmt.Errorf("%w: a number of communities must not be negative", ErrInvalid)
 	}
-	return s.store.LargestCommunitiesFrom(ctx, skip, n)
+	return s.store.LargestCommunitiesFrom(ctx, Community{}, skip, n)
+}
+
+// LargestCommunitiesAfter is [Session.LargestCommunitiesFrom] for the page that follows a community,
+// or with the zero value the first. Changes to the earlier pages do not shift it.
+func (s *Session) LargestCommunitiesAfter(ctx context.Context, last Community, n int) (communities []Community, total int, err error) {
+	if n < 0 {
+		return nil, 0, fmt.Errorf("%w: a number of communities must not be negative", ErrInvalid)
+	}
+	return s.store.LargestCommunitiesFrom(ctx, last, 0, n)
 }
 
 // SameCommunity returns the community of a vertex, and all its members in byte order. A vertex that

@@ -6,7 +6,9 @@ SELECT vertex, community FROM {schema}.communities;
 WITH sized AS (SELECT community, size FROM {schema}.community_sizes)
 SELECT coalesce(json_agg(page ORDER BY size DESC, community), '[]'), (SELECT count(*) FROM sized)
 FROM {schema}.community_sizes AS page
-WHERE community = ANY (ARRAY(SELECT community FROM sized ORDER BY size DESC, community OFFSET $1 LIMIT $2));
+WHERE community = ANY (ARRAY(
+    SELECT community FROM sized WHERE $3::bigint = 0 OR size < $3 OR size = $3 AND community > $4
+    ORDER BY size DESC, community OFFSET $1 LIMIT $2));
 
 -- name: same_community
 -- An unknown vertex gives no row, and one without a community gives 0.

@@ -72,9 +72,10 @@ func (s *Store) Communities(ctx context.Context) iter.Seq2[CommunityMember, erro
 	}
 }
 
-// LargestCommunitiesFrom reads the n largest communities after skipping some, and counts them all.
-func (s *Store) LargestCommunitiesFrom(ctx context.Context, skip int64, n int) (communities []Community, total int, err error) {
-	err = s.db.QueryRow(ctx, s.queries["community_sizes_from"], skip, n).Scan(&communities, &total)
+// LargestCommunitiesFrom reads the n largest communities that follow one, if it has a size, after
+// skipping some. It counts them all.
+func (s *Store) LargestCommunitiesFrom(ctx context.Context, after Community, skip int64, n int) (communities []Community, total int, err error) {
+	err = s.db.QueryRow(ctx, s.queries["community_sizes_from"], skip, n, after.Size, after.ID).Scan(&communities, &total)
 	return communities, total, s.explainCommunities(err)
 }
 

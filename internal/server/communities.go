@@ -21,16 +21,20 @@ func (a api) addCommunityReads() {
 	c := a.client
 	getView(a, "/communities", "The community of each vertex", c.CommunityPage)
 	get(a, "/communities/sizes", "The communities with their leading members, largest first", func(ctx context.Context, in *Paging) (Slice[rrwd.Community], error) {
-		from, err := decodeCursor[uint32](in.After)
+		after, err := decodeCursor[[2]int64](in.After)
 		if err != nil {
 			return Slice[rrwd.Community]{}, err
 		}
-		communities, total, err := c.LargestCommunitiesFrom(ctx, int64(from), in.Limit)
-		return sliceAt(from, communities, total), err
+		communities, total, err := c.LargestCommunitiesAfter(ctx, rrwd.Community{Size: after[0], ID: after[1]}, in.Limit+1)
+		page := firstPage(communities, in.Limit, func(last rrwd.Community) [2]int64 { return [2]int64{last.Size, last.ID} })
+		return Slice[rrwd.Community]{page, total}, err
 	})
 	get(a, "/community", "The members of a vertex's community", func(ctx context.Context, in *communityQuery) (CommunityMembers, error) {
 		id, members, err := c.SameCommunity(ctx, in.Vertex)
-		page, err := slice(in.Paging, members, err)
+		if err != nil {
+			return CommunityMembers{}, err
+		}
+		page, err := slice(in.Paging, members, func(key string) rank { return rank{Key: key} })
 		return CommunityMembers{id, page}, err
 	})
 }

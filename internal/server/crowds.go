@@ -2,6 +2,9 @@ package server
 
 import (
 	"context"
+	"hash/fnv"
+	"io"
+	"slices"
 	"time"
 
 	"github.com/rrwd/rrwd"
@@ -38,7 +41,11 @@ func (a api) addCrowdReads() {
 	getAfter(a, "/crowds/events", "The births, splits, merges and ends of crowds", c.CrowdEventsAfter, func(event rrwd.CrowdEvent) rrwd.CrowdEvent { return event })
 	get(a, "/crowds/snapshot", "The crowds of one time with their members, largest first", func(ctx context.Context, in *snapshotQuery) (SnapshotPage, error) {
 		snapshot, err := c.Crowds(ctx, rrwd.CrowdFilter{At: in.At, About: in.About, Author: in.Author})
-		page, err := slice(in.Paging, snapshot.Crowds, err)
+		if err != nil {
+			return SnapshotPage{}, err
+		}
+		slices.SortFunc(snapshot.Crowds, func(a, b rrwd.Crowd) int { return crowdRank(a).compare(crowdRank(b)) })
+		page, err := slice(in.Paging, snapshot.Crowds, crowdRank)
 		return SnapshotPage{snapshot.At, snapshot.Preview, snapshot.Active, snapshot.Waiting, page}, err
 	})
 	get(a, "/crowds/timeline", "The sizes of the largest crowds over time", func(ctx context.Context, in *timelineQuery) (rrwd.CrowdTimeline, error) {
@@ -47,4 +54,13 @@ func (a api) addCrowdReads() {
 	get(a, "/crowd", "The life of one crowd", func(ctx context.Context, in *crowdQuery) (rrwd.CrowdLife, error) {
 		return c.CrowdLife(ctx, in.ID)
 	})
+}
+
+// crowdRank tells crowds of one size apart by their members, since those of a preview may have no id.
+func crowdRank(crowd rrwd.Crowd) rank {
+	members := fnv.New64a()
+	for _, member := range crowd.Members {
+		_, _ = io.WriteString(members, member.Author+"\x00") // a hash does not fail
+	}
+	return rank{First: -int64(len(crowd.Members)), Second: int64(members.Sum64())}
 }

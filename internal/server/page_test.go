@@ -106,7 +106,7 @@ func testHistoryViews(browser context.Context, t *testing.T) {
 	b.press(`.tiles a[title*="alone"]`, kb.Enter)
 	b.expectText(".chips", "alone")
 
-	b.show("#/communities?from=OTk5") // past the last
+	b.show("#/communities?from=WzEsOTk5XQ") // past the last
 	b.expectCount(".tiles", 0)
 	b.expectText("main", "Each tile names")
 

@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"sort"
 
 	"github.com/rrwd/rrwd"
 )
@@ -34,11 +36,8 @@ func getAfter[T, Position any](a api, path, summary string, read func(context.Co
 		if err != nil {
 			return rrwd.Page[T]{}, err
 		}
-		page, err := list(read(ctx, after, in.Limit+1))
-		if len(page.Items) > in.Limit {
-			page = rrwd.Page[T]{Items: page.Items[:in.Limit], Next: encodeCursor(position(page.Items[in.Limit-1]))}
-		}
-		return page, err
+		items, err := read(ctx, after, in.Limit+1)
+		return firstPage(items, in.Limit, position), err
 	})
 }
 
@@ -48,23 +47,33 @@ type Slice[T any] struct {
 	Total int `json:"total"`
 }
 
-// slice cuts a page out of a whole list.
-func slice[T any](p Paging, all []T, err error) (Slice[T], error) {
-	if err != nil {
-		return Slice[T]{}, err
-	}
-	from, err := decodeCursor[uint32](p.After)
-	rest := all[min(int(from), len(all)):]
-	return sliceAt(from, rest[:min(p.Limit, len(rest))], len(all)), err
+// A rank is an item's place in a list. Unlike a count of items, it stays when others come and go.
+type rank struct {
+	First, Second int64
+	Key           string
 }
 
-// sliceAt is the page of the items that stand at a position in their list.
-func sliceAt[T any](from uint32, items []T, total int) Slice[T] {
-	page, _ := list(items, nil)
-	if next := int(from) + len(items); next < total {
-		page.Next = encodeCursor(next)
+func (r rank) compare(other rank) int {
+	return cmp.Or(cmp.Compare(r.First, other.First), cmp.Compare(r.Second, other.Second), cmp.Compare(r.Key, other.Key))
+}
+
+// slice cuts a page out of a whole list, which is sorted by rank.
+func slice[T any](p Paging, all []T, rankOf func(T) rank) (Slice[T], error) {
+	after, err := decodeCursor[*rank](p.After)
+	rest := all
+	if after != nil {
+		rest = all[sort.Search(len(all), func(i int) bool { return rankOf(all[i]).compare(*after) > 0 }):]
 	}
-	return Slice[T]{page, total}
+	return Slice[T]{firstPage(rest, p.Limit, rankOf), len(all)}, err
+}
+
+// firstPage holds up to so many items, and if there are more, the position of its last.
+func firstPage[T, Position any](items []T, limit int, position func(T) Position) rrwd.Page[T] {
+	page, _ := list(items[:min(limit, len(items))], nil)
+	if len(items) > limit {
+		page.Next = encodeCursor(position(items[limit-1]))
+	}
+	return page
 }
 
 // list is a page that holds all there is.
@@ -73,7 +82,7 @@ func list[T any](items []T, err error) (rrwd.Page[T], error) {
 }
 
 func encodeCursor(position any) string {
-	text, _ := json.Marshal(position) // positions are numbers and times
+	text, _ := json.Marshal(position) // positions are numbers, times and keys
 	return base64.RawURLEncoding.EncodeToString(text)
 }
 

@@ -61,7 +61,10 @@ func (a api) addGraphReads() {
 
 	get(a, "/cluster", "The cluster of a vertex, closest first", func(ctx context.Context, in *clusterQuery) (Slice[rrwd.Member], error) {
 		members, err := c.SameCluster(ctx, in.Vertex, in.MinLevel)
-		return slice(in.Paging, members, err)
+		if err != nil {
+			return Slice[rrwd.Member]{}, err
+		}
+		return slice(in.Paging, members, func(m rrwd.Member) rank { return rank{-int64(m.Level), -int64(m.Support), m.Key} })
 	})
 	get(a, "/related", "The vertices most related to one or more, best first", func(ctx context.Context, in *relatedQuery) (rrwd.Page[rrwd.Suggestion], error) {
 		if len(in.Vertices) == 1 {
