@@ -74,6 +74,15 @@ func (s *Server) Updated(report rrwd.Report, err error) {
 	if report.Rejected > 0 {
 		s.Log.Warn("changes were set aside; the table rejected says why", "changes", report.Rejected)
 	}
+	if report.LateBaskets > 0 {
+		s.Log.Warn("baskets came too late to count, since they were older than max_age", "baskets", report.LateBaskets)
+	}
+	if report.Crowds.TooLate > 0 {
+		s.Log.Warn("messages came too late to count, since they were older than active_for", "messages", report.Crowds.TooLate)
+	}
+	if wasHeld := s.clockHeld.Swap(report.ClockHeld); report.ClockHeld && !wasHeld {
+		s.Log.Warn("live events have come, but the clock stays at the end of the imported history; 'rrwd settings clock=wall' goes live")
+	}
 }
 
 // observe logs and counts requests by their route, which unlike the URL holds no key.
@@ -99,6 +108,9 @@ func (s *Server) graphMetrics(ctx context.Context) prometheus.Gatherer {
 	gauge := func(name, help string) prometheus.Gauge {
 		return promauto.With(registry).NewGauge(prometheus.GaugeOpts{Name: name, Help: help})
 	}
+	counter := func(name, help string) prometheus.Counter {
+		return promauto.With(registry).NewCounter(prometheus.CounterOpts{Name: name, Help: help})
+	}
 	up := gauge("rrwd_database_up", "Whether the graph's status could be read.")
 	status, err := s.client.Status(ctx)
 	if err != nil {
@@ -110,6 +122,12 @@ func (s *Server) graphMetrics(ctx context.Context) prometheus.Gatherer {
 	gauge("rrwd_edges", "Edges in the graph.").Set(float64(status.Edges))
 	gauge("rrwd_rejected_changes", "Rows of the table rejected.").Set(float64(status.Rejected))
 	gauge("rrwd_queue_length", "Changes that wait for an update.").Set(float64(status.Queued))
+	counter("rrwd_late_baskets_total", "Baskets that came too late for max_age.").Add(float64(status.LateBaskets))
+	counter("rrwd_late_messages_total", "Messages that came too late for active_for.").Add(float64(status.LateMessages))
+	held := gauge("rrwd_clock_held", "Whether the clock stays at the end of an imported history while live events come.")
+	if status.ClockHeld {
+		held.Set(1)
+	}
 	age := gauge("rrwd_queue_age_seconds", "How long the oldest of them has waited.")
 	if status.OldestQueuedAt != nil {
 		age.Set(max(0, time.Since(*status.OldestQueuedAt).Seconds()))

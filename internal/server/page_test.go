@@ -22,10 +22,11 @@ func TestPage(t *testing.T) {
 	browser := newBrowser(t)
 	// One at a time, since the page rests while its tab is hidden.
 	for name, test := range map[string]func(context.Context, *testing.T){
-		"empty states and freshness": testEmptyPage,
-		"a cluster by keyboard":      testClusterByKeyboard,
-		"history":                    testHistoryViews,
-		"tokens and other origins":   testPageAccess,
+		"empty states and freshness":         testEmptyPage,
+		"a cluster by keyboard":              testClusterByKeyboard,
+		"history":                            testHistoryViews,
+		"a held clock and a pending setting": testHeldClockAndPendingSetting,
+		"tokens and other origins":           testPageAccess,
 	} {
 		t.Run(name, func(t *testing.T) { test(browser, t) })
 	}
@@ -115,6 +116,17 @@ func testHistoryViews(browser context.Context, t *testing.T) {
 	b.press(".bands a", kb.Enter)
 	b.expectText(".chips", "<i>")
 	b.expectCount("main i", 0)
+}
+
+func testHeldClockAndPendingSetting(browser context.Context, t *testing.T) {
+	s := newSite(t, server.Config{}).withHeldClock()
+	s.set("min_level=9")
+	applied := read[server.GraphStatus](s, "/status", nil).Applied.MinLevel
+	b := openTab(browser, t, s.URL+"/#/cluster?vertex=a")
+	b.expectText("#freshness", "Clock held")
+	b.expect(`document.querySelector("#level")?.value`, fmt.Sprint(applied))
+	b.show("#/status")
+	b.expectText("main", fmt.Sprint(applied, " (9 after the next update)"))
 }
 
 func testPageAccess(browser context.Context, t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/rrwd/rrwd"
@@ -34,6 +35,8 @@ type Server struct {
 	client  *rrwd.Client
 	metrics *metrics
 	handler http.Handler
+	// clockHeld is what the last update reported, so that the log says it only once.
+	clockHeld atomic.Bool
 }
 
 // New returns a server that answers from a client.

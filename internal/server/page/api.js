@@ -3,7 +3,8 @@
 /**
  * @typedef {{graph: string, now: string, vertices: number, edges: number, baskets: number, queued: number,
  *   rejected: number, last_update_at: ?string, oldest_queued_at: ?string, newest_event: ?string, update_id: number,
- *   settings: {min_level: number} & Record<string, string | number | boolean>}} Status
+ *   clock_held: boolean, settings: Settings, applied_settings: Settings}} Status
+ * @typedef {{min_level: number} & Record<string, string | number | boolean>} Settings
  * @typedef {{update_id: number, at: string, rebuild: boolean, changes: number, walks: number}} Update
  * @typedef {{level: number, support: number}} Tie
  * @typedef {{member: string} & Tie} Member

@@ -16,7 +16,7 @@ export function clusterView(visit) {
   const vertex = visit.query.get("vertex");
   if (!vertex) return [heading("Clusters"), beginnings(visit)];
 
-  const slider = html("input", { id: "level", type: "range", min: 0, max: 9, value: visit.query.get("level") ?? visit.status.settings.min_level });
+  const slider = html("input", { id: "level", type: "range", min: 0, max: 9, value: visit.query.get("level") ?? visit.status.applied_settings.min_level });
   const output = html("output", { for: "level" }, slider.value);
   const member = visit.query.get("member");
   const link = (/** @type {?string} */ to) => href("cluster", { vertex, level: slider.value, member: to });

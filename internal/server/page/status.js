@@ -22,6 +22,9 @@ function judge(status) {
   if (oldest && secondsSince(oldest, now) > 5) {
     return ["behind", `${count(queued, "change")} waiting`, `The oldest was queued ${ago(oldest, now)}, and the last update was ${ago(updated, now)}.`];
   }
+  if (status.clock_held) {
+    return ["behind", "Clock held", "Live events are applied, but the clock stays at the end of the imported history, so nothing expires. To go live, run rrwd settings clock=wall."];
+  }
   return ["fresh", "Up to date", `The updater is alive: it last ran ${ago(updated, now)}. If nothing moves here, the stream is quiet.`];
 }
 
@@ -38,6 +41,11 @@ export function figures(status) {
   return html("dl", { class: "figures" }, shown.map(([name, n]) => n !== undefined && html("div", {}, html("dt", {}, name), html("dd", {}, number(n)))));
 }
 
+/** The settings that the results follow, each with any change that waits for an update. @param {Status} status */
+function settingRows({ applied_settings: applied, settings: next }) {
+  return Object.entries(applied).map(([name, value]) => [name, value === next[name] ? String(value) : `${value} (${next[name]} after the next update)`]);
+}
+
 /** @param {Visit} visit */
 export function statusView(visit) {
   const summary = html("div");
@@ -51,8 +59,8 @@ export function statusView(visit) {
   const updates = live(visit, (signal) => get("updates", { limit: 15 }, signal), ({ items }) => items.length === 0
     ? note("None so far. Queue a change, or import a file.")
     : table(["When", "Kind", "#Changes", "#Walks"], items.map((u) => [moment(u.at), u.rebuild ? "build" : "repair", number(u.changes), number(u.walks)])));
-  const settings = Object.entries(visit.status.settings).map(([name, value]) => [name, String(value)]);
+  const settings = live(visit, (signal) => get("status", {}, signal).then(settingRows), (rows) => table(["Name", "Value"], rows));
   return [heading("Status"), html("div", { class: "columns" },
     html("div", {}, summary, card("Updates that changed something", updates)),
-    listCard("Settings", table(["Name", "Value"], settings)))];
+    listCard("Settings", settings))];
 }
