@@ -23,6 +23,9 @@ func OpenPair(ctx context.Context, dsn string, options Options) (updates, reques
 		larger.Close()
 		return nil, nil, err
 	}
+	if updates.Connections() == 1 {
+		updates.store.WatchThrough(requests.store)
+	}
 	updates.close, requests.close = smaller.Close, larger.Close
 	return updates, requests, nil
 }

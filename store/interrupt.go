@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -30,7 +31,7 @@ func (s *Store) WatchForSupersession(ctx context.Context, cancel context.CancelC
 			}
 			// A look that fails only lets the rebuild run on.
 			var waits bool
-			if s.db.QueryRow(ctx, s.queries["is_superseded"], s.schema).Scan(&waits) == nil && waits {
+			if cmp.Or(s.lookout, s).db.QueryRow(ctx, s.queries["is_superseded"], s.schema).Scan(&waits) == nil && waits {
 				cancel(ErrSuperseded)
 			}
 		}
@@ -40,3 +41,7 @@ func (s *Store) WatchForSupersession(ctx context.Context, cancel context.CancelC
 		watcher.Wait()
 	}
 }
+
+// WatchThrough makes [Store.WatchForSupersession] use the connections of another store, for one
+// whose only connection the rebuild holds.
+func (s *Store) WatchThrough(other *Store) { s.lookout = other }

@@ -38,6 +38,7 @@ type Store struct {
 	queries map[string]string
 	// prepares says that the pool's connections keep prepared statements.
 	prepares bool
+	lookout  *Store // set by WatchThrough
 }
 
 // maxSchemaBytes is where PostgreSQL silently cuts a name.

@@ -83,7 +83,7 @@ func (a *app) serve(ctx context.Context, s service) error {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
-	a.options.Progress = nil
+	a.options.Progress, a.options.Warn = nil, func(message string) { s.Log.Warn(message) }
 	if s.ReadOnly {
 		return a.connect(ctx, existing, func(c *rrwd.Client) error {
 			if _, err := c.Status(ctx); err != nil {

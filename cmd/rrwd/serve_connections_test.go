@@ -106,6 +106,18 @@ func TestAnUpdateOutlivesTheRequestForIt(t *testing.T) {
 	s.awaitCount(0, "delta")
 }
 
+func TestARebuildCanBeTakenBackUnderAConnectionLimit(t *testing.T) {
+	t.Parallel()
+	s := limitedStage(t, 2)
+	s.run(0, "settings", "walks=20", "--yes")
+	s.awaitCount(0, "pg_stat_activity WHERE usename = current_schema")
+	s.exec("BEGIN; LOCK packed_members IN SHARE MODE")
+	s.serve()
+	s.awaitHeld(1)
+	stage{t: t, dsn: pgtest.DSN(), schema: s.schema}.run(0, "settings", "walks=10")
+	s.exec("COMMIT")
+}
+
 func TestRequestsWaitWhenOthersUseTheRole(t *testing.T) {
 	t.Parallel()
 	s := limitedStage(t, 8)

@@ -46,7 +46,8 @@ func TestMetricsShowLateEventsAndAHeldClock(t *testing.T) {
 	expect("rrwd_clock_held 0", "rrwd_late_baskets_total 0", "rrwd_late_messages_total 0")
 	s.withHeldClock()
 	s.write("/baskets", `[{"id":"late","items":["a","d"],"at":"2010-01-01T00:00:00Z"}]`)
-	s.write("/messages", `[{"author":"a","text":"flood","at":"2010-01-01T00:00:00Z"}, {"author":"b","text":"flood","at":"2010-01-01T00:00:00Z"}]`)
+	s.write("/messages", `[{"author":"a","text":"flood"},
+		{"author":"b","text":"flood","at":"2010-01-01T00:00:00Z"}, {"author":"c","text":"flood","at":"2010-01-01T00:00:00Z"}]`)
 	expect("rrwd_clock_held 1", "rrwd_late_baskets_total 1", "rrwd_late_messages_total 2", "# TYPE rrwd_late_baskets_total counter")
 }
 
