@@ -11,6 +11,7 @@ import (
 const (
 	checkViolation    = "23514"
 	invalidSchemaName = "3F000"
+	undefinedColumn   = "42703"
 	undefinedFunction = "42883"
 	undefinedTable    = "42P01"
 	failedTransaction = "25P02"
@@ -31,7 +32,7 @@ func sqlState(err error) string {
 // explain turns errors of the server into those of this package.
 func (s *Store) explain(err error) error {
 	switch sqlState(err) {
-	case invalidSchemaName, undefinedFunction, undefinedTable:
+	case invalidSchemaName, undefinedColumn, undefinedFunction, undefinedTable:
 		return fmt.Errorf("schema %q: %w (%w)", s.schema, ErrNotMigrated, err)
 	case checkViolation:
 		failure, _ := errors.AsType[*pgconn.PgError](err)

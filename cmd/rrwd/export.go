@@ -47,7 +47,7 @@ Exported edges import again to the same graph.`,
 		if len(args) == 1 && args[0] == "clusters" {
 			return graphfile.WriteClusters(os.Stdout, format, c.Clusters(ctx))
 		}
-		return graphfile.WriteEdges(os.Stdout, format, c.Export(ctx), status.Settings.Directed)
+		return graphfile.WriteEdges(os.Stdout, format, c.Export(ctx), status.Applied.Directed)
 	})
 	return command
 }
