@@ -81,7 +81,7 @@ linters:
             - { pkg: github.com/rrwd/rrwd/internal/pgtest, desc: *lean }
 
         clients:
-          files: ["${base-path}/{cmd,internal/graphfile,internal/bench,internal/server}/**"]
+          files: ["${base-path}/cmd/**", "!**/sortedlists/**"] # which tests a part of crowd
           deny:
             - { pkg: github.com/rrwd/rrwd/rrw, desc: &door the root package is the only door to the graph }
             - { pkg: github.com/rrwd/rrwd/crowd, desc: *door }

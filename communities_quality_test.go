@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"slices"
 	"strconv"
 	"testing"
@@ -18,7 +19,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/bench"
 )
 
 var allGraphs = flag.Bool("communities.all", false, "test the stability of communities on more and larger graphs")
@@ -129,9 +129,9 @@ func TestCommunitiesStayPutAndStayGood(t *testing.T) {
 		return
 	}
 	t.Run("co-view", func(t *testing.T) {
-		var file bytes.Buffer
-		require.NoError(t, bench.NewCoView(3000, 1).WriteCSV(&file))
-		growByPercents(t, edgesOfRows(t, csvRows(t, &file)))
+		file, err := exec.CommandContext(t.Context(), "go", "run", "github.com/rrwd/rrwd/cmd/rrwd", "bench", "graph", "--items=3000").Output()
+		require.NoError(t, err)
+		growByPercents(t, edgesOfRows(t, csvRows(t, bytes.NewReader(file))))
 	})
 	for _, name := range []string{"primary-school", "high-school", "newsgroups-3", "email-eu-core"} {
 		t.Run(name, func(t *testing.T) { growByPercents(t, edgesOfRows(t, labelledGraphRows(t, name+"/edges"))) })

@@ -1,6 +1,7 @@
 package rrwd_test
 
 import (
+	"compress/gzip"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -14,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/graphfile"
 )
 
 var (
@@ -156,10 +156,16 @@ func TestWatertownJoinsBoston(t *testing.T) {
 		t.Skip("the data is absent")
 	}
 	defer file.Close()
-	items, err := graphfile.Baskets(file, graphfile.Options{})
+	unpacked, err := gzip.NewReader(file)
 	require.NoError(t, err)
+	var items []rrwd.BasketItem
+	for _, row := range csvRows(t, unpacked) {
+		at, err := time.Parse(time.RFC3339, row[2])
+		require.NoError(t, err)
+		items = append(items, rrwd.BasketItem{Basket: row[0], Item: row[1], At: at})
+	}
 	g := newGraph(t)
-	_, err = g.ReplayBaskets(background, items.All(), time.Hour, oneDay)
+	_, err = g.ReplayBaskets(background, rowsOf(items), time.Hour, oneDay)
 	require.NoError(t, err)
 	since := time.Date(2013, 4, 19, 0, 0, 0, 0, time.UTC)
 	digest := g.digest(rrwd.DigestOptions{Since: since, Until: since.AddDate(0, 0, 1), Limit: 5})

@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/rrwd/rrwd/internal/bench"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/bench"
 )
 
 const minBenchItems = 100

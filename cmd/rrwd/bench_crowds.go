@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/bench"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/bench"
 )
 
 func (a *app) benchCrowdsCommand() *cobra.Command {

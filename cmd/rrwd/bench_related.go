@@ -6,8 +6,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/rrwd/rrwd/internal/bench"
-	"github.com/rrwd/rrwd/internal/graphfile"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/bench"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 func (a *app) benchRelatedCommand() *cobra.Command {

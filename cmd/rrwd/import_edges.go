@@ -7,7 +7,7 @@ import (
 	"iter"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/graphfile"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 // openEdges honours what a file says of its direction. One that is directed makes a new graph

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/rrwd/rrwd/internal/graphfile"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/graphfile"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 func (i *importer) printSummary(schema string, file graphfile.Summary, report rrwd.ImportReport) error {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/server"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/server"
 )
 
 // A service is what the flags of serve ask for.

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/rrwd/rrwd/internal/bench"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/bench"
 )
 
 func (a *app) benchServeCommand(config *bench.Config) *cobra.Command {

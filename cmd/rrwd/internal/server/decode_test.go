@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/rrwd/rrwd/internal/server"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/server"
 )
 
 func TestEveryFieldOfAWriteIsUsedOrRefused(t *testing.T) {

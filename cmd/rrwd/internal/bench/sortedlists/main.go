@@ -1,7 +1,7 @@
 // Command sortedlists runs the method cda on prefix trees and on sorted lists of signatures, the
 // baseline of the paper's section 4.6.
 //
-//	go run ./bench/crowds/sortedlists [-min-active N] MESSAGES LABELS
+//	go run ./cmd/rrwd/internal/bench/sortedlists [-min-active N] MESSAGES LABELS
 package main
 
 import (
@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/bench"
 	"github.com/rrwd/rrwd/crowd"
-	"github.com/rrwd/rrwd/internal/bench"
 )
 
 type sortedList []uint64
@@ -48,9 +48,13 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	settings := rrwd.DefaultSettings()
-	settings.CrowdMethod = rrwd.CDACrowds
-	config, tokeniser := settings.CrowdConfig(1), settings.Tokeniser()
+	defaults := rrwd.DefaultSettings()
+	config := crowd.Config{
+		Method: crowd.CDA, SnapshotEvery: time.Duration(defaults.SnapshotEvery), ActiveFor: time.Duration(defaults.ActiveFor),
+		ProfileHalfLife: time.Duration(defaults.ProfileHalfLife), TermHalfLife: time.Duration(defaults.TermHalfLife),
+		KeyTerms: defaults.KeyTerms, SignatureBits: defaults.SignatureBits, PrefixTrees: defaults.PrefixTrees, Seed: defaults.Seed,
+	}
+	tokeniser := crowd.NewTokeniser(defaults.StopWords, defaults.Keywords)
 	for _, index := range []string{"prefix trees", "sorted lists"} {
 		var q bench.CrowdQuality
 		stream, started := crowd.New(config), time.Now()

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rrwd/rrwd/internal/graphfile"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 // checkReading holds for any text: it is refused, or its values are valid and its lines accounted for.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/rrwd/rrwd/internal/server"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/server"
 )
 
 func TestOnlyLoopbackNeedsNoToken(t *testing.T) {

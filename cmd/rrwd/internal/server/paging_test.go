@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/server"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/server"
 )
 
 // assertNoneSkipped reads the first item of a list, has it removed, and expects the next page to

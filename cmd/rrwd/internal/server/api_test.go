@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/server"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/server"
 )
 
 func collect[T any](t *testing.T, rows iter.Seq2[T, error]) (all []T) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/rrwd/rrwd/internal/graphfile"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 type opener[T graphfile.Value] func(io.Reader, graphfile.Options) (*graphfile.Reader[T], error)

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/server"
 	"github.com/rrwd/rrwd/internal/pgtest"
-	"github.com/rrwd/rrwd/internal/server"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/graphfile"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 const oneDay = 24 * time.Hour

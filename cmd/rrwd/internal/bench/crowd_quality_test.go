@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
-	"github.com/rrwd/rrwd/internal/bench"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/bench"
 )
 
 func TestJudgeCrowds(t *testing.T) {
@@ -35,7 +35,7 @@ func TestJudgeCrowds(t *testing.T) {
 }
 
 func TestQualityOnNewsgroups(t *testing.T) {
-	const folder = "../../../shared/data/messages/newsgroups/"
+	const folder = "../../../../../shared/data/messages/newsgroups/"
 	if _, err := os.Stat(folder); err != nil {
 		t.Skip("the public data is not at hand")
 	}
