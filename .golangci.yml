@@ -74,7 +74,6 @@ linters:
             - { pkg: net/http, desc: *lean }
             - { pkg: testing, desc: *lean }
             - { pkg: github.com/stretchr/testify, desc: *lean }
-            - { pkg: github.com/testcontainers, desc: *lean }
             - { pkg: pgregory.net/rapid, desc: *lean }
             - { pkg: github.com/fergusstrange, desc: *lean }
             - { pkg: github.com/rrwd/rrwd/internal/embedded, desc: *lean }

@@ -39,7 +39,7 @@ var findServer = sync.OnceValues(func() (s server, err error) {
 		}
 	}
 	config, err := pgx.ParseConfig(pgtest.DSN())
-	if err != nil || !filepath.IsAbs(config.Host) { // a container
+	if err != nil {
 		return s, err
 	}
 	s.own = &embedded.Server{DataDir: filepath.Dir(config.Host), BinDir: os.Getenv("RRWD_PG_BIN")}

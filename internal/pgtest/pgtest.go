@@ -3,8 +3,7 @@
 //
 //  1. the database that RRWD_TEST_DSN names;
 //  2. installed server binaries, those in RRWD_PG_BIN if it is set;
-//  3. a container, where Docker runs;
-//  4. downloaded server binaries.
+//  3. downloaded server binaries.
 //
 // The tests of a package share one server, and keep apart by schema:
 //
@@ -24,11 +23,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/rrwd/rrwd/internal/embedded"
 )
 
-// startTimeout allows for pulling an image or downloading binaries.
+// startTimeout allows for downloading the server.
 const startTimeout = 5 * time.Minute
 
 type server struct {
@@ -76,9 +73,5 @@ func start(ctx context.Context) (*server, error) {
 	if dsn := os.Getenv("RRWD_TEST_DSN"); dsn != "" {
 		return &server{dsn: dsn, remove: func() error { return nil }}, nil
 	}
-	binDir := os.Getenv("RRWD_PG_BIN")
-	if binDir == "" && !embedded.Installed(ctx) && dockerRuns(ctx) {
-		return startContainer(ctx)
-	}
-	return startEmbedded(ctx, binDir)
+	return startEmbedded(ctx, os.Getenv("RRWD_PG_BIN"))
 }
