@@ -87,8 +87,10 @@ func saveFixture(t *testing.T, g graph, file string) {
 
 // restore makes the graph's schema from a fixture, and does not migrate it.
 func (g graph) restore(file string) {
-	g.exec("SET LOCAL search_path = ''; SET LOCAL check_function_bodies = off;" +
+	// Not exec, which would take the setting rrwd.following for a name in the schema.
+	_, err := sharedPool().Exec(background, "SET LOCAL search_path = ''; SET LOCAL check_function_bodies = off;"+
 		strings.ReplaceAll(readFixture(g.t, file), fixtureSchema, g.Schema()))
+	require.NoError(g.t, err)
 }
 
 func readFixture(t tester, file string) string {

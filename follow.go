@@ -21,7 +21,7 @@ var (
 	// ErrTableBusy means that triggers could not be changed without holding up the table's writers.
 	ErrTableBusy = store.ErrTableBusy
 	// ErrFollowBroken means that the followed table, or its triggers, are gone or switched off, or
-	// that its condition raises an error on a row. Updates fail until that is mended, as the error says.
+	// that another table has taken its name. Updates fail until that is mended, as the error says.
 	ErrFollowBroken = store.ErrFollowBroken
 )
 
@@ -135,13 +135,18 @@ func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) (loads bool, er
 	if err := f.Check(ctx); err != nil {
 		return false, err
 	}
-	if !f.NeedsLoad() {
-		return false, f.QueueNoted(ctx)
+	// Taking the notes keeps the table locked until the update ends, which in a rebuild is too long.
+	if rebuilds := job.Rebuild || tx.NeedsBuild(); !f.NeedsLoad() && (!rebuilds || !f.Noted()) {
+		job.LooseEnds, err = f.QueueNoted(ctx)
+		return false, err
 	}
 	if err := f.AdoptDirection(ctx); err != nil {
 		return false, err
 	}
-	job.Import = &engine.Import{Replace: true, KeepClock: true}
+	if err := f.ForgetNotes(ctx); err != nil {
+		return false, err
+	}
+	job.Import = &engine.Import{Replace: true, Reload: f.Loaded(), KeepClock: true}
 	if f.Edges() {
 		job.Import.Edges = seq.Map(f.Rows(ctx), func(row store.Change) store.Edge {
 			return store.Edge{Source: row.Source, Target: row.Target, Weight: row.Weight}
@@ -152,4 +157,16 @@ func catchUp(ctx context.Context, tx *store.Tx, job *engine.Job) (loads bool, er
 		})
 	}
 	return true, nil
+}
+
+// checkFollowedAge refuses to set max_age for a followed table whose rows do not tell their age.
+func checkFollowedAge(ctx context.Context, tx *store.Tx, before Settings) error {
+	if tx.Settings.MaxAge == 0 || tx.Settings.MaxAge == before.MaxAge {
+		return nil
+	}
+	f, err := tx.Follower(ctx)
+	if f == nil || err != nil || f.Edges() || f.Time != "" {
+		return err
+	}
+	return fmt.Errorf("%w: max_age needs the age of each row, but %s is followed without a time column; follow it with one", ErrInvalid, f.Name)
 }

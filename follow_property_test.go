@@ -142,9 +142,6 @@ func TestAnyHistoryOfAFollowedEdgeTableEqualsAnImport(t *testing.T) {
 					model.increment(*row.Source, *row.Target, *row.Weight)
 				}
 			}
-			for _, v := range h.vertices() { // the ends of a deleted row stay until the next load
-				model.addVertex(v)
-			}
 			h.requireModel(model)
 			require.EqualValues(t, unusable, h.status().UnusableRows)
 		})

@@ -15,7 +15,10 @@ import (
 	"github.com/rrwd/rrwd/internal/pgtest"
 )
 
-var orderLines = rrwd.FollowedTable{Basket: "k", Item: "item"}
+var (
+	orderLines = rrwd.FollowedTable{Basket: "k", Item: "item"}
+	timedLines = rrwd.FollowedTable{Basket: "k", Item: "item", Time: "at"}
+)
 
 // located puts a table, by default t, in the graph's schema.
 func (g graph) located(table rrwd.FollowedTable) rrwd.FollowedTable {
@@ -142,6 +145,7 @@ func TestApplicationWritesWhateverBecomesOfTheTable(t *testing.T) {
 		{"ALTER TABLE rrwd.t DISABLE TRIGGER USER; INSERT INTO rrwd.t VALUES (2, 'b'); ALTER TABLE rrwd.t ENABLE TRIGGER USER", "a-b:1", ""},
 		{"ALTER TABLE rrwd.t DISABLE TRIGGER USER", "", "missing or disabled"},
 		{"CREATE TABLE rrwd.child () INHERITS (rrwd.t)", "", "child are missing"},
+		{"ALTER TABLE rrwd.t RENAME TO old; CREATE TABLE rrwd.t (LIKE rrwd.old)", "", "another table has taken the name"},
 		{"ALTER TABLE rrwd.t SET UNLOGGED", "", "unlogged"},
 		{"ALTER TABLE rrwd.t DROP k CASCADE", "", "was dropped"},
 		{"ALTER TABLE rrwd.t DROP item CASCADE", "", "was dropped"},
@@ -344,7 +348,9 @@ func TestWhatCannotBeFollowedIsRefused(t *testing.T) {
 	}
 	const subquery = "the only subquery"
 	for where, problem := range map[string]string{
-		"at > now()":                           "uses now",
+		"at > now()":             "uses now",
+		"at > 'Yesterday 10:00'": "uses 'Yesterday'",
+		"note = 'now' AND at <@ '[today,)'::tstzrange": "uses 'today'",
 		"at::date IS NULL":                     "uses date",
 		"note = current_user":                  "or user",
 		"t IS NOT NULL":                        "whole rows",
@@ -361,7 +367,7 @@ func TestWhatCannotBeFollowedIsRefused(t *testing.T) {
 		refuse(rrwd.FollowedTable{Basket: "k", Item: "item", Where: where}, problem)
 	}
 	assert.Empty(t, g.status().Following)
-	g.follow(rrwd.FollowedTable{Basket: "K", Item: "item", Where: "item > 0 AND k NOT IN (SELECT o.id FROM rrwd.orders AS o WHERE o.at < '2020-01-01')"})
+	g.follow(rrwd.FollowedTable{Basket: "K", Item: "item", Where: "note <> 'today' AND k NOT IN (SELECT o.id FROM rrwd.orders AS o WHERE o.at < '2020-01-01')"})
 }
 
 func TestFollowingAndHashtagsExcludeEachOther(t *testing.T) {
@@ -386,7 +392,8 @@ func TestReplaceChangesSettingsThatTheOldGraphWouldRefuse(t *testing.T) {
 	g := newGraph(t).withOrderLines()
 	require.NoError(t, g.AddBasket(background, rrwd.Basket{ID: "old", Items: []string{"x", "y"}, At: dawn}))
 	g.update()
-	_, err := g.Follow(background, g.located(orderLines), replace("max_age", "1h"))
+	g.exec("ALTER TABLE rrwd.t ADD at timestamptz DEFAULT now()")
+	_, err := g.Follow(background, g.located(timedLines), replace("max_age", "1h"))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"a", "b"}, g.vertices())
 
@@ -436,19 +443,4 @@ func TestWritesAreNotedWhileTheSchemaHasAnotherName(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, g.edges(), noted)
 	}
-}
-
-func TestConditionThatRaisesIsNamed(t *testing.T) {
-	t.Parallel()
-	g, table := newGraph(t).withOrderLines(), rrwd.FollowedTable{Basket: "k", Item: "item", Where: "10 / k > 0"}
-	g.follow(table)
-	g.exec("INSERT INTO rrwd.t VALUES (0, 'c')")
-	_, noted := g.Update(background)
-	_, loaded := g.Follow(background, g.located(table), rrwd.FollowOptions{Replace: true})
-	for _, err := range []error{noted, loaded} {
-		require.ErrorIs(t, err, rrwd.ErrFollowBroken)
-		assert.Regexp(t, `"10 / k > 0".*division by zero.*change that row`, err.Error())
-	}
-	g.exec("UPDATE rrwd.t SET k = 1")
-	g.updateTo("a-b:1 a-c:1 b-c:1")
 }

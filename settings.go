@@ -68,6 +68,11 @@ func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*
 	if tx.Settings.Directed != before.Directed && tx.Edges > 0 && !replacing {
 		return fmt.Errorf("%w: directed is fixed once there are edges; clear or replace the graph to change it", ErrInvalid)
 	}
+	if !replacing {
+		if err := checkFollowedAge(ctx, tx, before); err != nil {
+			return err
+		}
+	}
 	if !c.discard && !replacing && tx.Built != nil {
 		baskets, updates, err := tx.WouldDiscard(ctx, before)
 		if err != nil {

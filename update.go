@@ -60,6 +60,9 @@ func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store
 	if err != nil {
 		return ImportReport{}, c.explainExhaustion(ctx, err)
 	}
+	if report.Loaded {
+		_ = c.store.EnableTriggersAlways(ctx) // until this succeeds, each update loads the table
+	}
 	const longQueue = 20_000
 	if report.Changes >= longQueue {
 		_ = c.store.VacuumQueue(ctx) // the update stands either way, and autovacuum will follow
@@ -153,13 +156,17 @@ type Verification struct {
 }
 
 // Verify recomputes every walk and cluster from the stored graph, and compares them with what is
-// stored. It reads one snapshot, writes nothing and blocks no one; only on a distributed schema
-// does it take turns with updates.
+// stored. It also compares the graph with the table that it follows, if any. It reads one snapshot,
+// writes nothing and blocks no writer; only on a distributed schema does it take turns with updates.
 func (c *Client) Verify(ctx context.Context) (Verification, error) {
 	v := Verification{Differences: []string{}}
 	rows, err := c.store.Audit(ctx, func(tx *store.Tx) error {
+		fromTable, err := tx.CompareWithFollowed(ctx)
+		if err != nil {
+			return err
+		}
 		walks, problems, err := engine.Verify(ctx, tx, c.resources)
-		v = Verification{tx.Vertices, tx.Edges, walks, append(v.Differences, problems...)}
+		v = Verification{tx.Vertices, tx.Edges, walks, append(append(v.Differences, fromTable...), problems...)}
 		return err
 	})
 	if err != nil {

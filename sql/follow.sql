@@ -1,127 +1,61 @@
--- Following a table. The queries with {{actions}} are Go templates.
+-- Reading the followed table. The queries with {{actions}} are Go templates.
 
--- name: follow_ddl
--- Run this in one transaction, after 'rrwd migrate'. The next update loads the table.
-SELECT {schema}.follow_check({{.Definition}}, {{.Replace}});
--- This waits for a vacuum without holding up writers. The locks after it do, so they give up soon.
-LOCK TABLE {{range $i, $t := .Tables}}{{if $i}}, {{end}}{{$t.Name}}{{end}} IN SHARE UPDATE EXCLUSIVE MODE;
-SET LOCAL lock_timeout = '{{.LockTimeout}}';
-SELECT {schema}.follow_end();
-
-CREATE VIEW {schema}.follow_rows AS
-SELECT
-    {{.Source.Name}}::{{.Source.Type}} AS source_key,
-    {{.Target.Name}}::{{.Target.Type}} AS target_key,
-    {{.Source.Name}}::text COLLATE "C" AS source,
-    {{.Target.Name}}::text COLLATE "C" AS target,
-    {{with .Weight.Name}}CASE WHEN {{.}} BETWEEN 5e-324 AND 1.7976931348623157e308 THEN {{.}}::float8 ELSE 0 END{{else}}1::float8{{end}} AS weight,
-    {{with .Time.Name}}CASE WHEN {{.}} <= now() + interval '24 hours' THEN {{.}}::timestamptz END{{else}}NULL::timestamptz{{end}} AS at,
-    (octet_length({{.Source.Name}}::text) BETWEEN 1 AND 1024 AND octet_length({{.Target.Name}}::text) BETWEEN 1 AND 1024
-    {{- with .Weight.Name}}
-        AND {{.}} BETWEEN 0 AND 1.7976931348623157e308{{end}}
-    {{- with .Time.Name}}
-        AND ({{.}} IS NULL OR {{.}} >= timestamptz '0002-01-01 00:00+00' AND {{.}} <= now() + interval '24 hours'){{end}}
-    ) IS TRUE AS usable
-FROM {{.Table}}{{with .Where}}
-WHERE (
-    {{.}}
-){{end}};
-
-ALTER TABLE {schema}.follow_notes ALTER source TYPE {{.Source.KeyType}} USING NULL, ALTER target TYPE {{.Source.KeyType}} USING NULL;
-
--- The triggers read a row through these, which go on working when a column is renamed.
-{{- range .Tables}}
-CREATE FUNCTION {schema}.follow_source({{.Name}}) RETURNS {{$.Source.KeyType}} LANGUAGE sql IMMUTABLE RETURN ($1).{{index .Keys 0}};
-{{- end}}
-{{- if .Edges}}
-CREATE FUNCTION {schema}.follow_target({{.Table}}) RETURNS {{.Source.KeyType}} LANGUAGE sql IMMUTABLE RETURN ($1).{{.Target.Name}};
+-- name: follow_fragments
+{{define "rows"}}
+{{- if .Guarded}}(
+    SELECT source_key, target_key, source, target, weight, at, usable AND meets IS NOT NULL AS usable, due
+    FROM {schema}.follow_all_rows WHERE meets IS NOT FALSE
+){{else if .Derived}}{schema}.follow_rows{{else}}(
+    -- This view hides the time of a row that is dated too far ahead. Such a row is usable a day early, so it can wait an hour.
+    SELECT *, {{if .Timed}}CASE WHEN NOT usable THEN now() + interval '1 hour' END{{else}}NULL::timestamptz{{end}} AS due
+    FROM {schema}.follow_rows
+){{end}}
 {{- end}}
 
-CREATE FUNCTION {schema}.follow_note() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = {schema}, pg_temp AS $$
-BEGIN
-    -- If the schema was renamed, it is off the search path, and only the trigger leads to it.
-    IF to_regproc('follow_note') IS NULL THEN
-        EXECUTE format(
-            'INSERT INTO %1$s.follow_notes
-            SELECT %1$s.follow_source($1){{if .Edges}}, %1$s.follow_target($1){{end}} WHERE $3 UNION ALL
-            SELECT %1$s.follow_source($2){{if .Edges}}, %1$s.follow_target($2){{end}} WHERE $4',
-            (SELECT pronamespace::regnamespace FROM pg_trigger JOIN pg_proc AS p ON p.oid = tgfoid
-            WHERE tgrelid = TG_RELID AND tgname = TG_NAME)
-        ) USING OLD, NEW, TG_OP <> 'INSERT', TG_OP <> 'DELETE';
-        RETURN NULL;
-    END IF;
-    IF TG_OP <> 'INSERT' THEN
-        INSERT INTO follow_notes VALUES (follow_source(OLD){{if .Edges}}, follow_target(OLD){{end}});
-    END IF;
-    IF TG_OP <> 'DELETE' THEN
-        INSERT INTO follow_notes VALUES (follow_source(NEW){{if .Edges}}, follow_target(NEW){{end}});
-    END IF;
-    RETURN NULL;
-END
-$$;
-REVOKE EXECUTE ON FUNCTION {schema}.follow_note() FROM PUBLIC;
-
--- What was queued by hand would be lost at the next load.
-CREATE FUNCTION {schema}.follow_refuse() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    RAISE check_violation USING MESSAGE = format('this graph follows a table, so it refuses %s; write to the table', NEW.op);
-END
-$$;
-CREATE TRIGGER follow_refuse BEFORE INSERT ON {schema}.delta FOR EACH ROW
-WHEN (NEW.op NOT IN ('add_message', 'remove_author') AND current_setting('rrwd.following', true) IS DISTINCT FROM 'on')
-EXECUTE FUNCTION {schema}.follow_refuse();
-
--- Both triggers name the key, so dropping it takes them along.
-{{- range .Tables}}
-CREATE TRIGGER {{$.Trigger}}_rows AFTER INSERT OR DELETE OR UPDATE OF {{list "" .Keys}} ON {{.Name}}
-FOR EACH ROW EXECUTE FUNCTION {schema}.follow_note();
-CREATE TRIGGER {{$.Trigger}}_values AFTER UPDATE ON {{.Name}}
-FOR EACH ROW WHEN (NOT record_image_eq(ROW({{list "OLD." .Read}}), ROW({{list "NEW." .Read}})))
-EXECUTE FUNCTION {schema}.follow_note();
-ALTER TABLE {{.Name}} ENABLE ALWAYS TRIGGER {{$.Trigger}}_rows, ENABLE ALWAYS TRIGGER {{$.Trigger}}_values;
-{{- end}}
-
-SELECT {schema}.follow_start({{.Definition}}, {{.TableLiteral}});
-SET LOCAL lock_timeout = 0;
-
--- name: unfollow
-SET LOCAL lock_timeout = '{{.}}';
-SELECT {schema}.follow_end();
-
--- name: follow_state
-SELECT definition, followed::text, marks, load_directed, EXISTS (SELECT FROM {schema}.follow_notes)
-FROM {schema}.follow_state, {schema}.state;
-
--- name: follow_parts
--- The tables that follow_rows reads, with their partitions and children. A mark changes when rows
--- may have come or gone without a trigger firing: with the file, or with the triggers' own rows.
-WITH RECURSIVE parts (oid) AS (
-    SELECT d.refobjid
-    FROM pg_rewrite AS r
-    JOIN pg_depend AS d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
-    WHERE r.ev_class = to_regclass($1 || '.follow_rows') AND d.refclassid = 'pg_class'::regclass AND d.refobjid <> r.ev_class
-    UNION
-    SELECT inhrelid FROM pg_inherits JOIN parts ON parts.oid = inhparent WHERE NOT inhdetachpending
+{{/* The baskets or pairs that the CTE notes names, or whose time has come. */}}
+{{define "touched"}}
+noted AS MATERIALIZED (
+    TABLE notes
+    {{- if .BothWays}}
+    UNION ALL SELECT target, source FROM notes
+    {{- else if .Timed}}
+    UNION ALL
+    SELECT note.source, NULL
+    FROM {schema}.follow_skipped AS s, jsonb_populate_record(NULL::{schema}.follow_notes, jsonb_build_object('source', s.source)) AS note
+    WHERE s.due_at <= now()
+    {{- end}}
+), touched AS MATERIALIZED (
+    SELECT DISTINCT ON (3, 4)
+        source AS source_key, target AS target_key,
+        source::text COLLATE "C" AS source, {{if .Edges}}target::text{{else}}''{{end}} COLLATE "C" AS target
+    FROM (
+        TABLE noted
+        {{- if and .Referenced .Derived}}
+        -- A referenced row's key equals those of its baskets, but may be spelled otherwise.
+        UNION ALL SELECT source_key, NULL FROM {schema}.follow_all_rows WHERE source_key IN (SELECT source FROM noted)
+        {{- end}}
+    ) AS keys
 )
-SELECT
-    c.oid::regclass::text,
-    concat_ws(':', c.oid, c.relfilenode, triggers.versions),
-    c.relkind = 'p' OR c.relkind = 'r' AND c.relpersistence = 'p',
-    c.relkind = 'p' OR triggers.enabled = 2,
-    c.relkind = 'p' OR EXISTS (
-        SELECT FROM pg_index AS i
-        JOIN pg_class AS ic ON ic.oid = i.indexrelid
-        JOIN pg_am AS am ON am.oid = ic.relam
-        WHERE i.indrelid = c.oid AND i.indisvalid AND i.indpred IS NULL AND am.amname IN ('btree', 'hash')
-            AND i.indkey[0]::text = ANY (string_to_array(triggers.keys, ' '))
-    ),
-    pg_relation_size(c.oid) IS NOT DISTINCT FROM 0
-FROM parts
-JOIN pg_class AS c USING (oid)
-CROSS JOIN LATERAL (
-    SELECT count(*) FILTER (WHERE tgenabled IN ('A', 'O')), string_agg(xmin::text, ':' ORDER BY tgname), max(tgattr::text)
-    FROM pg_trigger WHERE tgrelid = c.oid AND tgfoid = to_regprocedure($1 || '.follow_note()')
-) AS triggers (enabled, versions, keys);
+{{- end}}
+
+{{/* What follow_skipped keeps of the rows in the CTE present. */}}
+{{define "skipped"}}
+    SELECT {schema}.follow_bucket(source, {{if .Edges}}target{{else}}''{{end}}), count(*) FILTER (WHERE NOT usable),
+        min(source) FILTER (WHERE octet_length(source) BETWEEN 1 AND 1024 AND (usable OR due IS NOT NULL)),
+        min(target) FILTER (WHERE usable), min(due) FILTER (WHERE octet_length(source) BETWEEN 1 AND 1024)
+    FROM present WHERE NOT usable{{if .Edges}} OR weight = 0 OR source = target{{end}} GROUP BY 1
+{{- end}}
+
+-- name: follow_savepoint
+SAVEPOINT before_reading;
+
+-- name: follow_let_go
+-- This gives up the locks on the table, and the settings for reading it.
+ROLLBACK TO before_reading;
+RELEASE before_reading;
+
+-- name: follow_keep
+RELEASE before_reading;
 
 -- name: follow_enter
 -- A key's text must not depend on the session, and row security must fail rather than hide rows.
@@ -133,6 +67,9 @@ SET LOCAL bytea_output = hex;
 SET LOCAL lc_monetary = 'C';
 SET LOCAL row_security = off;
 SET LOCAL rrwd.following = on;
+
+-- name: follow_open
+SET LOCAL row_security = off;
 SELECT FROM {schema}.follow_rows LIMIT 0;
 
 -- name: follow_scan
@@ -145,42 +82,40 @@ SET LOCAL enable_nestloop TO DEFAULT;
 SET LOCAL rrwd.following = off;
 
 -- name: follow_forget
-DELETE FROM {schema}.follow_notes;
+-- The removals tell a reload which baskets were written, and so are new if they have no time.
+WITH notes AS (DELETE FROM {schema}.follow_notes RETURNING source::text COLLATE "C" AS source)
+INSERT INTO {schema}.delta (op, source)
+SELECT DISTINCT 'remove_basket'::{schema}.change, source FROM notes WHERE {{not .Edges}} AND octet_length(source) BETWEEN 1 AND 1024;
 DELETE FROM {schema}.follow_skipped;
+UPDATE {schema}.state SET follow_loaded = true;
 
 -- name: follow_load
-SELECT usable, source, target, weight, at FROM {schema}.follow_rows;
+SELECT usable, source, target, weight, at FROM {{template "rows" .}} AS r;
 
--- name: follow_count_skipped
-INSERT INTO {schema}.follow_skipped
-SELECT {schema}.follow_bucket(source, CASE WHEN $1 THEN target ELSE '' END), count(*)
-FROM {schema}.follow_rows WHERE NOT usable GROUP BY 1;
+-- name: follow_load_skipped
+WITH present AS (SELECT * FROM {{template "rows" .}} AS r)
+{{- template "skipped" .}};
 
 -- name: follow_take
 -- One statement consumes the notes that it sees, and queues what the table holds for them in that
 -- same snapshot. Keys are matched by value, for the index, and by text, since 1.0 = 1.00.
-WITH taken AS (
+WITH notes AS (
     DELETE FROM {schema}.follow_notes RETURNING source, target
-), touched AS MATERIALIZED (
-    SELECT DISTINCT ON (3, 4)
-        source AS source_key, target AS target_key,
-        source::text COLLATE "C" AS source, {{if .Edges}}target::text{{else}}''{{end}} COLLATE "C" AS target
-    FROM (TABLE taken{{if .BothWays}} UNION ALL SELECT target, source FROM taken{{end}}) AS noted
-), present AS MATERIALIZED (
-    SELECT r.source, r.target, r.weight, r.at, r.usable
+), {{template "touched" .}}, present AS MATERIALIZED (
+    SELECT r.source, r.target, r.weight, r.at, r.usable, r.due
     FROM touched AS t
-    JOIN {schema}.follow_rows AS r ON r.source_key = t.source_key AND r.source = t.source
+    JOIN {{template "rows" .}} AS r ON r.source_key = t.source_key AND r.source = t.source
         {{if .Edges}}AND r.target_key = t.target_key AND r.target = t.target{{end}}
     UNION ALL
-    SELECT source, target, weight, at, usable
-    FROM {schema}.follow_rows
+    SELECT source, target, weight, at, usable, due
+    FROM {{template "rows" .}} AS r
     WHERE (source_key IS NOT DISTINCT FROM NULL{{if .Edges}} OR target_key IS NOT DISTINCT FROM NULL{{end}})
         AND EXISTS (SELECT FROM touched WHERE source IS NULL OR target IS NULL)
 ), forgotten AS (
     DELETE FROM {schema}.follow_skipped WHERE bucket IN (SELECT {schema}.follow_bucket(source, target) FROM touched)
 ), skipped AS (
-    INSERT INTO {schema}.follow_skipped
-    SELECT {schema}.follow_bucket(source, {{if .Edges}}target{{else}}''{{end}}), count(*) FROM present WHERE NOT usable GROUP BY 1
+    INSERT INTO {schema}.follow_skipped (bucket, row_count, source, target, due_at)
+    {{- template "skipped" .}}
 )
 INSERT INTO {schema}.delta (op, source, target, weight, items, at)
 SELECT op::{schema}.change, source, target, weight, items, at FROM (
@@ -201,8 +136,15 @@ SELECT op::{schema}.change, source, target, weight, items, at FROM (
 ) AS changes (stage, op, source, target, weight, items, at)
 ORDER BY stage;
 
--- name: follow_set_direction
-UPDATE {schema}.state SET load_directed = $1;
+-- name: follow_loose_ends
+-- The ends of the pairs that follow_take has queued, unless a row without an edge names them.
+SELECT DISTINCT ends.key
+FROM {schema}.delta, LATERAL (VALUES (source COLLATE "C"), (target COLLATE "C")) AS ends (key)
+WHERE op = 'remove_edge'
+    AND NOT EXISTS (SELECT FROM {schema}.follow_skipped AS s WHERE s.source = ends.key AND s.target IS NOT NULL)
+    AND NOT EXISTS (SELECT FROM {schema}.follow_skipped AS s WHERE s.target = ends.key);
 
--- name: follow_set_marks
-UPDATE {schema}.follow_state SET marks = $1 WHERE marks IS DISTINCT FROM $1;
+-- name: follow_without_edges
+SELECT id FROM {schema}.vertex_keys WHERE id = ANY ($1)
+EXCEPT SELECT vertex FROM {schema}.packed_edges WHERE vertex = ANY ($1) AND part = 0
+EXCEPT SELECT vertex FROM {schema}.packed_incoming WHERE vertex = ANY ($1) AND part = 0;

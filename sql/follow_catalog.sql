@@ -2,7 +2,7 @@
 
 -- name: follow_table
 -- The last column is why it cannot be followed, if so.
-SELECT c.oid, format('%I.%I', n.nspname, c.relname), c.oid::regclass::text, CASE
+SELECT c.oid, format('%I.%I', n.nspname, c.relname), c.oid::regclass::text, c.relkind = 'p', CASE
     WHEN c.relkind IN ('v', 'm') THEN 'it is a view; follow the table under it'
     WHEN c.relkind = 'f' THEN 'it is a foreign table, whose rows change without a trigger firing'
     WHEN c.relkind NOT IN ('r', 'p') THEN 'it is not a table'
@@ -43,21 +43,27 @@ FROM {{.Table}}{{with .Where}} WHERE (
 {{.}}
 ){{end}};
 
+-- name: follow_probe_condition
+EXPLAIN SELECT FROM {{.Table}} WHERE (
+{{.Where}}
+);
+
 -- name: follow_probed
--- pg_depend leaves out built-in functions and tables, so this reads the view's parse tree.
+-- pg_depend leaves out built-in functions and tables, so this reads the view's parse tree. The
+-- patterns have no backslash, whose meaning depends on standard_conforming_strings.
 SELECT
     pg_get_viewdef(ev_class),
     ARRAY(
-        SELECT found[1]::oid::regclass::text FROM regexp_matches(ev_action::text, ':rtekind 0 :relid (\d+)', 'g') AS found
+        SELECT found[1]::oid::regclass::text FROM regexp_matches(ev_action::text, ':rtekind 0 :relid ([0-9]+)', 'g') AS found
         WHERE found[1]::oid <> ev_class
     ),
     ARRAY(
-        SELECT proname::text FROM regexp_matches(ev_action::text, ':(?:op)?funcid (\d+)', 'g') AS found
+        SELECT proname::text FROM regexp_matches(ev_action::text, ':(?:op)?funcid ([0-9]+)', 'g') AS found
         JOIN pg_proc ON pg_proc.oid = found[1]::oid WHERE provolatile <> 'i'
         UNION
         SELECT 'the date, time or user' WHERE ev_action::text LIKE '%{SQLVALUEFUNCTION%'
     ),
-    ev_action::text ~ ':has(Aggs|WindowFuncs|DistinctOn) true|:(limitCount|limitOffset|tablesample) \{|:varattno (0|-)'
+    ev_action::text ~ ':has(Aggs|WindowFuncs|DistinctOn) true|:(limitCount|limitOffset|tablesample) [{]|:varattno (0|-)'
 FROM pg_rewrite WHERE ev_class = 'pg_temp.follow_probe'::regclass;
 
 -- name: follow_probed_columns

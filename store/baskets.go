@@ -110,6 +110,7 @@ func (t *Tx) EachBasketBefore(ctx context.Context, cutoff time.Time, use func(ha
 type HolderEdit struct {
 	Basket rrw.ID
 	Change int8
+	Gained bool // the basket did not hold the item before this update
 }
 
 var holderFormat = listFormat[rrw.ID, HolderEdit]{

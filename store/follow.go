@@ -2,20 +2,15 @@ package store
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"iter"
-	"math"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 )
 
 // ErrFollowBroken means that the followed table, or its triggers, are gone or switched off, or that
-// its condition raises an error on a row.
+// another table has taken its name.
 var ErrFollowBroken = errors.New("the graph can no longer follow its table")
 
 // A Follower keeps one update in step with the followed table.
@@ -26,20 +21,29 @@ type Follower struct {
 	tx       *Tx
 	marks    []string // as of the last update
 	directed *bool    // what the next load makes of that setting, if anything
+	loaded   bool     // the graph holds this table, and not what it replaces
 	noted    bool
+	derived  bool // there is a view follow_all_rows
+	plainKey bool // equal keys have the same text
+	guarded  bool // the condition has raised an error, so it is tried on each row apart
 	parts    []tablePart
+	names    []string // all that the tables have had
 }
 
 // A tablePart is a table that is read, or one of its partitions.
 type tablePart struct {
-	Name, Mark                       string
-	Durable, Watched, Indexed, Empty bool
+	Name, Mark       string
+	Durable, Watched bool
+	SeesReplication  bool
+	Indexed, Empty   bool
+	Referenced       bool // only the condition reads it
 }
 
 // Follower returns nil if the graph follows no table.
 func (t *Tx) Follower(ctx context.Context) (*Follower, error) {
 	f := &Follower{tx: t}
-	err := t.tx.QueryRow(ctx, t.store.queries["follow_state"]).Scan(&f.FollowedTable, &f.Name, &f.marks, &f.directed, &f.noted)
+	err := t.tx.QueryRow(ctx, t.store.queries["follow_state"], pgx.Identifier{t.store.schema}.Sanitize()).Scan(
+		&f.FollowedTable, &f.Name, &f.marks, &f.directed, &f.loaded, &f.noted, &f.derived, &f.plainKey)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, nil
 	}
@@ -57,6 +61,18 @@ func (f *Follower) Check(ctx context.Context) (err error) {
 	if len(f.parts) == 0 {
 		return broken("%s, or something that rrwd reads from it, was dropped", f.Table)
 	}
+	var name string
+	var taken bool
+	f.names = nil
+	err = f.tx.forEachRow(ctx, f.tx.store.queries["follow_names"], []any{&name, &taken}, func() error {
+		if f.names = append(f.names, name); taken {
+			return broken("another table has taken the name %s, and the triggers are on the old one", name)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	for _, part := range f.parts {
 		if !part.Durable {
 			return broken("%s is now foreign or unlogged", part.Name)
@@ -66,6 +82,14 @@ func (f *Follower) Check(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+func (t *Tx) forEachRow(ctx context.Context, query string, into []any, use func() error) error {
+	return t.alone(func() error {
+		rows, _ := t.tx.Query(ctx, query)
+		_, err := pgx.ForEachRow(rows, into, use)
+		return err
+	})
 }
 
 func (f *Follower) readParts(ctx context.Context) ([]tablePart, error) {
@@ -79,7 +103,32 @@ func (f *Follower) Indexed() bool {
 }
 
 // NeedsLoad reports whether the graph may differ from the table by more than the triggers noted.
-func (f *Follower) NeedsLoad() bool { return f.tx.Built == nil || !accountsFor(f.marks, f.parts) }
+func (f *Follower) NeedsLoad() bool {
+	// Only follow_all_rows tells how the baskets of a referenced row spell its key.
+	unknownBaskets := f.noted && f.referenced() && !f.plainKey && !f.derived
+	return !f.Loaded() || !accountsFor(f.marks, f.parts) || !f.SeesReplication() || f.revives() || unknownBaskets
+}
+
+// Loaded reports whether the graph has been loaded from the table, so that a further load is a reload.
+func (f *Follower) Loaded() bool { return f.loaded && f.tx.Built != nil }
+
+// Noted reports whether any basket or pair waits to be read.
+func (f *Follower) Noted() bool { return f.noted }
+
+// SeesReplication reports whether the triggers fire for replicated writes too.
+func (f *Follower) SeesReplication() bool {
+	return !slices.ContainsFunc(f.parts, func(part tablePart) bool { return !part.SeesReplication })
+}
+
+func (f *Follower) referenced() bool {
+	return slices.ContainsFunc(f.parts, func(part tablePart) bool { return part.Referenced })
+}
+
+// revives reports whether the settings may now keep baskets that have expired.
+func (f *Follower) revives() bool {
+	was, is := f.tx.Built, f.tx.Settings
+	return !f.Edges() && was.MaxAge > 0 && (is.MaxAge == 0 || is.MaxAge > was.MaxAge || is.Clock != was.Clock)
+}
 
 // DeferDirection gives the setting directed back the value that the stored edges have, and leaves
 // its change to [Follower.AdoptDirection].
@@ -126,79 +175,15 @@ func marksOf(parts []tablePart) []string {
 	return marks
 }
 
-// QueueNoted queues what the table now holds for each basket or pair that the triggers noted.
-func (f *Follower) QueueNoted(ctx context.Context) error {
-	if !f.noted {
-		_, err := f.tx.exec(ctx, "follow_set_marks", marksOf(f.parts))
-		return err
-	}
-	return f.read(ctx, !f.Indexed(), func() error {
-		_, err := f.tx.tx.Exec(ctx, f.tx.store.render("follow_take",
-			struct{ Edges, BothWays bool }{f.Edges(), f.Edges() && !f.tx.Settings.Directed}))
-		return err
-	})
+// mark stores what the table was like when the update read it.
+func (f *Follower) mark(ctx context.Context, marks []string) error {
+	_, err := f.tx.exec(ctx, "follow_set_marks", marks, f.names)
+	return err
 }
 
-// Rows yields each usable row of the table, with a basket as its Source and an item as its Target.
-// It drops the notes first, so a write is in these rows, or stays noted, or both.
-func (f *Follower) Rows(ctx context.Context) iter.Seq2[Change, error] {
-	return func(yield func(Change, error) bool) {
-		more, unusable := true, false
-		err := f.read(ctx, true, func() error {
-			if _, err := f.tx.exec(ctx, "follow_forget"); err != nil {
-				return err
-			}
-			err := f.tx.each(ctx, ownWrites, f.tx.store.queries["follow_load"], nil, func(row [][]byte) {
-				if row[0][0] == 0 {
-					unusable = true
-				} else if more {
-					more = yield(followedRow(row[1:]), nil)
-				}
-			})
-			if err == nil && unusable {
-				_, err = f.tx.exec(ctx, "follow_count_skipped", f.Edges())
-			}
-			return err
-		})
-		if err != nil && more {
-			yield(Change{}, err)
-		}
-	}
-}
-
-// postgresEpoch is the start of the year 2000, from which the binary form of a time counts.
-const postgresEpoch = 946_684_800_000_000
-
-func followedRow(row [][]byte) Change {
-	c := Change{Source: string(row[0]), Target: string(row[1]), Weight: math.Float64frombits(binary.BigEndian.Uint64(row[2]))}
-	if row[3] != nil {
-		c.At = time.UnixMicro(int64(binary.BigEndian.Uint64(row[3])) + postgresEpoch)
-	}
-	return c
-}
-
-// read runs work on the table, with plans that scan it or else look keys up, and stores its marks.
-func (f *Follower) read(ctx context.Context, scan bool, work func() error) error {
-	err := f.tx.enterFollowed(ctx)
-	if err == nil && scan {
-		_, err = f.tx.exec(ctx, "follow_scan")
-	}
-	if err == nil {
-		err = f.explainCondition(work())
-	}
-	if err != nil {
-		return err
-	}
-	restore := []string{"follow_leave", "tune"}
-	if f.tx.distributed {
-		restore = append(restore, "tune_coordinator")
-	}
-	for _, name := range restore {
-		if _, err := f.tx.exec(ctx, name); err != nil {
-			return err
-		}
-	}
-	// A partition that was attached meanwhile may have been read in part, and may be gone next time.
+// markAfterReading is mark, unless a partition was attached meanwhile. That may have been read in
+// part, and may be gone next time.
+func (f *Follower) markAfterReading(ctx context.Context) error {
 	marks := marksOf(f.parts)
 	after, err := f.readParts(ctx)
 	if err != nil {
@@ -207,24 +192,5 @@ func (f *Follower) read(ctx context.Context, scan bool, work func() error) error
 	if !accountsFor(marks, after) {
 		marks = nil
 	}
-	_, err = f.tx.exec(ctx, "follow_set_marks", marks)
-	return err
-}
-
-// explainCondition names the condition if it is what failed. The rest of follow_rows raises no error
-// on any row.
-func (f *Follower) explainCondition(err error) error {
-	const dataException, raisedByFunction = "22", "P0" // classes of SQLSTATE
-	if state := sqlState(err); f.Where == "" || !strings.HasPrefix(state, dataException) && !strings.HasPrefix(state, raisedByFunction) {
-		return err
-	}
-	return fmt.Errorf("%w: the condition %q fails on a row of %s: %w; change that row, or replace the graph and follow with another condition",
-		ErrFollowBroken, f.Where, f.Name, err)
-}
-
-func (t *Tx) enterFollowed(ctx context.Context) error {
-	if _, err := t.exec(ctx, "follow_enter"); err != nil {
-		return fmt.Errorf("read every row of the followed table: %w", err)
-	}
-	return nil
+	return f.mark(ctx, marks)
 }

@@ -24,7 +24,9 @@ const lockTimeout = "100ms"
 func (s *Store) render(name string, data any) string {
 	list := func(prefix string, names []string) string { return prefix + strings.Join(names, ", "+prefix) }
 	var text strings.Builder
-	err := template.Must(template.New(name).Funcs(template.FuncMap{"list": list}).Parse(s.queries[name])).Execute(&text, data)
+	query := template.New(name).Funcs(template.FuncMap{"list": list, "literal": literal})
+	template.Must(query.New("fragments").Parse(s.queries["follow_fragments"]))
+	err := template.Must(query.Parse(s.queries[name])).Execute(&text, data)
 	if err != nil {
 		panic(err) // the template and the type of its data are both fixed
 	}
@@ -67,7 +69,14 @@ func (t *Tx) StartFollowing(ctx context.Context, ddl string) error {
 	if err := t.alter(ctx, ddl); err != nil {
 		return err
 	}
-	return t.enterFollowed(ctx)
+	return t.openFollowed(ctx)
+}
+
+// EnableTriggersAlways makes the triggers see replicated writes again, on the tables that this role
+// owns. It has a transaction of its own, since its locks hold up writers.
+func (s *Store) EnableTriggersAlways(ctx context.Context) error {
+	_, err := s.pool.Exec(ctx, s.render("follow_enable_always", lockTimeout))
+	return err
 }
 
 // StopFollowing drops all that [Tx.StartFollowing] made.
@@ -85,6 +94,8 @@ func (t *Tx) alter(ctx context.Context, ddl string) error {
 		return ErrTableBusy
 	case notInPrerequisiteState:
 		return ErrNotEmpty
+	case checkViolation:
+		return t.store.explain(err)
 	}
 	return err
 }

@@ -46,12 +46,47 @@ type followPlan struct {
 }
 
 type userTable struct {
-	Name       string
-	Keys, Read []string // the columns that triggers note, and all that matter
+	Name        string
+	Keys, Read  []string // the columns that triggers note, and all that matter
+	Partitioned bool
 
 	oid       uint32
 	shortName string // as PostgreSQL prints it
 	columns   []userColumn
+}
+
+// QuotedKeys are the keys as PL/pgSQL needs them, which reserves more words than SQL.
+func (t userTable) QuotedKeys() []string {
+	quoted := make([]string, len(t.Keys))
+	for i, key := range t.Keys {
+		if quoted[i] = key; !strings.HasPrefix(key, `"`) {
+			quoted[i] = `"` + key + `"`
+		}
+	}
+	return quoted
+}
+
+// A keysFunction takes a row of each of some tables, and returns their keys.
+type keysFunction struct {
+	Tables []string
+	Body   string // as PostgreSQL prints it
+}
+
+// Partitioned returns the function for those tables that are partitioned, or nil if none is.
+func (p *followPlan) Partitioned() *keysFunction {
+	var tables, fields []string
+	for _, t := range p.Tables {
+		if t.Partitioned {
+			tables = append(tables, t.Name)
+			for _, key := range t.Keys {
+				fields = append(fields, fmt.Sprintf("($%d).%s", len(tables), key))
+			}
+		}
+	}
+	if tables == nil {
+		return nil
+	}
+	return &keysFunction{tables, "RETURN ROW(" + strings.Join(fields, ", ") + ")"}
 }
 
 type userColumn struct {
@@ -93,7 +128,7 @@ type catalog struct{ *Store }
 
 func (c catalog) table(ctx context.Context, name string) (t userTable, err error) {
 	var problem string
-	err = c.db.QueryRow(ctx, c.queries["follow_table"], name).Scan(&t.oid, &t.Name, &t.shortName, &problem)
+	err = c.db.QueryRow(ctx, c.queries["follow_table"], name).Scan(&t.oid, &t.Name, &t.shortName, &t.Partitioned, &problem)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return t, fmt.Errorf("%w: the database has no table %q", ErrInvalid, name)
 	}

@@ -32,6 +32,9 @@ func (c catalog) checkCondition(ctx context.Context, p *followPlan) error {
 		require(len(unsteady) == 0, "the condition uses %s, which can change while the rows do not; the setting max_age drops old baskets",
 			strings.Join(unsteady, " and ")),
 		require(!beyondRow, "the condition must not use aggregates, LIMIT, whole rows or system columns"))
+	if err == nil {
+		err = c.refuseRelativeTimes(ctx, *p)
+	}
 	if err == nil && len(tables) > 1 {
 		err = c.addReferenced(ctx, p, query, tables[1:])
 	}
@@ -39,6 +42,30 @@ func (c catalog) checkCondition(ctx context.Context, p *followPlan) error {
 		err = c.findRead(ctx, &p.Tables[i])
 	}
 	return err
+}
+
+var relativeTime = regexp.MustCompile(`(?i)\b(now|today|tomorrow|yesterday)\b`)
+
+// refuseRelativeTimes finds the likes of 'yesterday', which PostgreSQL turns into a constant as it
+// parses. Such a word was read as a time if misspelling it makes a time invalid.
+func (c catalog) refuseRelativeTimes(ctx context.Context, p followPlan) error {
+	condition := p.Where
+	for _, word := range relativeTime.FindAllStringIndex(condition, -1) {
+		const invalidTime = "22007"
+		p.Where = condition[:word[1]] + "x" + condition[word[1]:]
+		if _, err := c.db.Exec(ctx, c.queries["follow_savepoint"]); err != nil {
+			return err
+		}
+		rows, _ := c.db.Query(ctx, c.render("follow_probe_condition", p), pgx.QueryExecModeExec)
+		if rows.Close(); sqlState(rows.Err()) == invalidTime {
+			return fmt.Errorf("%w: the condition uses '%s', which would stay at its value of this moment; the setting max_age drops old baskets",
+				ErrInvalid, condition[word[0]:word[1]])
+		}
+		if _, err := c.db.Exec(ctx, c.queries["follow_let_go"]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // addReferenced accepts the one subquery whose answer for a basket depends on a single row, whose

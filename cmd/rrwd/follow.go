@@ -96,7 +96,7 @@ func (f *follower) printSummary(ctx context.Context, c *rrwd.Client, report rrwd
 	}
 	lines = append(lines, describeLeftOut(report.ImportReport)...)
 	if status.UnusableRows > 0 {
-		lines = append(lines, fmt.Sprintf("Left out %s with a NULL, empty or overlong key, or a bad weight or time.", count(status.UnusableRows, "row")))
+		lines = append(lines, fmt.Sprintf("Left out %s with a NULL, empty or overlong key, a bad weight or time, or an error in the condition.", count(status.UnusableRows, "row")))
 	}
 	lines = append(lines,
 		fmt.Sprintf("Graph %s has %s and %s; %s.", printable(c.Schema()), count(report.Vertices, "vertex"), count(report.Edges, "edge"), walksDone(report.Report)),

@@ -121,7 +121,9 @@ func (u *update) editHolders(ctx context.Context, edits *spill.Shuffle[store.Hol
 			for item, group := range radix.Groups(edits) {
 				gains := 0
 				for _, edit := range group {
-					gains += int(max(edit.Value.Change, 0))
+					if edit.Value.Gained {
+						gains++
+					}
 				}
 				activity.Add(item, gains)
 			}

@@ -50,7 +50,9 @@ func (b *batch) close() {
 // the edges.
 func (u *update) gather(ctx context.Context) (*edgeEdits, error) {
 	b, err := u.takeQueue(ctx)
-	if err == nil && u.replacing() {
+	if u.reloading() && err == nil {
+		b.edges.fromScratch = true
+	} else if err == nil && u.replacing() {
 		b.close()
 		b = u.newBatch()
 		b.feed, b.edges.fromScratch, u.tx.Baskets, u.tx.HasHashtags = "", true, 0, false

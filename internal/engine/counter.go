@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/rrwd/rrwd/internal/radix"
@@ -63,8 +64,12 @@ func (c *counter) edit(id store.BasketID, before store.Basket, events []radix.Re
 			after.Items = append(after.Items, item)
 		}
 	}
-	for _, item := range before.Items {
-		keep(item, 0)
+	if c.reloading() {
+		after.Weight = 0
+	} else {
+		for _, item := range before.Items {
+			keep(item, 0)
+		}
 	}
 	rows, known := 0, 0 // of the import, and the items that came before them
 	for i := range events {
@@ -87,7 +92,7 @@ func (c *counter) edit(id store.BasketID, before store.Basket, events []radix.Re
 		}
 	}
 	if after.Items = sortedSet(after.Items); after.At == untimed {
-		after.At = c.tx.Now().UnixMicro()
+		after.At = c.timeOfUntimed(before, events)
 	}
 	expired := after.Weight > 0 && !c.verifying && after.At < c.tx.Cutoff(c.tx.Settings.MaxAge).UnixMicro()
 	if rows > 0 {
@@ -109,6 +114,19 @@ func (c *counter) edit(id store.BasketID, before store.Basket, events []radix.Re
 	return after
 }
 
+// timeOfUntimed is the time of a basket whose events have none. A reload makes no basket younger
+// unless it was written, and so takes one that is not stored for one that has expired.
+func (c *counter) timeOfUntimed(before store.Basket, events []radix.Record[basketEvent]) int64 {
+	if c.reloading() && events[0].Value.sequence == imported {
+		if before.Weight > 0 {
+			return before.At
+		} else if c.tx.Settings.MaxAge > 0 {
+			return math.MinInt64
+		}
+	}
+	return c.tx.Now().UnixMicro()
+}
+
 func (c *counter) countRows(rows, joined, items int, expired bool) {
 	c.counts.Baskets++
 	c.counts.Items += int64(joined)
@@ -122,6 +140,7 @@ func (c *counter) countRows(rows, joined, items int, expired bool) {
 
 // send takes back what a basket gave before and not after, and adds what it gives anew.
 func (c *counter) send(hash rrw.ID, before, after store.Basket) {
+	stored := before.Items
 	if c.recount {
 		before = store.Basket{}
 	}
@@ -134,8 +153,16 @@ func (c *counter) send(hash rrw.ID, before, after store.Basket) {
 		c.sendPairs(was, nil, -before.Weight)
 		c.sendPairs(is, nil, after.Weight)
 	}
-	c.sendItems(hash, before.Items, after.Items, -1)
-	c.sendItems(hash, after.Items, before.Items, +1)
+	for _, item := range before.Items {
+		if !holds(after.Items, item) {
+			c.holders.Add(item, store.HolderEdit{Basket: hash, Change: -1})
+		}
+	}
+	for _, item := range after.Items {
+		if !holds(before.Items, item) {
+			c.holders.Add(item, store.HolderEdit{Basket: hash, Change: +1, Gained: !holds(stored, item)})
+		}
+	}
 }
 
 func (c *counter) sendPairs(items, other []rrw.ID, weight int32) {
@@ -145,14 +172,6 @@ func (c *counter) sendPairs(items, other []rrw.ID, weight int32) {
 			c.pairs.add(b, a, float64(weight))
 		}
 	})
-}
-
-func (c *counter) sendItems(hash rrw.ID, items, other []rrw.ID, change int8) {
-	for _, item := range items {
-		if !holds(other, item) {
-			c.holders.Add(item, store.HolderEdit{Basket: hash, Change: change})
-		}
-	}
 }
 
 func holds(sorted []rrw.ID, item rrw.ID) bool {

@@ -41,6 +41,8 @@ type Job struct {
 	Rebuild  bool
 	Import   *Import
 	Messages *MessageImport // for [StartCrowds]
+	// LooseEnds are vertices that go if the update leaves them without an edge.
+	LooseEnds []rrw.ID
 }
 
 // A Result says what an update did.
@@ -91,7 +93,7 @@ func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Re
 	defer u.space.Close()
 	u.file, u.keyless = job.Import, tx.Built == nil
 	firstImport := u.file != nil && tx.FedBy == "" // though updates of the empty graph came before it
-	afresh := job.Rebuild || tx.NeedsBuild() || u.replacing() || firstImport
+	afresh := job.Rebuild || tx.NeedsBuild() || u.replacing() && !u.reloading() || firstImport
 	u.logged = !afresh
 	u.recount = job.Rebuild || u.replacing() || tx.Built != nil && tx.Built.MaxBasket != tx.Settings.MaxBasket
 
@@ -99,12 +101,15 @@ func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Re
 	if err != nil {
 		return Result{}, err
 	}
-	u.rebuild = afresh || u.rebuildIsCheaper(edits)
+	u.rebuild = afresh || u.reloading() || u.rebuildIsCheaper(edits)
 	const repaysAConnection = 200 // records
 	if tx.Built != nil && (edits.len() > repaysAConnection || u.rebuild && tx.Edges > repaysAConnection) {
 		tx.OpenReaders(u.Threads)
 	}
 	if err := errors.Join(u.dropUnusedTables(), u.recluster(ctx, edits)); err != nil {
+		return Result{}, err
+	}
+	if err := u.removeWithoutEdges(ctx, job.LooseEnds); err != nil {
 		return Result{}, err
 	}
 	if u.result.Rebuilt = u.rebuild; u.rebuild {
@@ -116,7 +121,7 @@ func Update(ctx context.Context, tx *store.Tx, resources Resources, job Job) (Re
 		return Result{}, err
 	}
 	entry := &store.LogEntry{Rebuild: afresh, Changes: u.result.Changes + u.result.Imported.Rows, Walks: u.result.Walks}
-	if !afresh && entry.Changes+u.result.Expired == 0 {
+	if !afresh && !u.reloading() && entry.Changes+u.result.Expired == 0 {
 		entry = nil
 	}
 	return u.result, tx.Finish(entry)

@@ -22,6 +22,9 @@ type Import struct {
 	Replace bool // the stored graph and the queue are dropped first
 	// KeepClock leaves the setting clock as it is.
 	KeepClock bool
+	// Reload says that the replacement is a later state of the same data. The clock and the times of
+	// baskets stay, and what differs is logged. Of the queue, it matters only which baskets it names.
+	Reload bool
 	// Until, if set, is a time that the events clock reaches even if no item does.
 	Until time.Time
 }
@@ -36,6 +39,8 @@ type Item struct {
 var ErrCollision = errors.New("two keys have the same hash")
 
 func (u *update) replacing() bool { return u.file != nil && u.file.Replace }
+
+func (u *update) reloading() bool { return u.file != nil && u.file.Reload }
 
 // readImport adds the import to the batch.
 func (u *update) readImport(ctx context.Context, b *batch) error {

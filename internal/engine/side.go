@@ -65,7 +65,7 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 		if edge.New != edge.Old {
 			s.reweightings = append(s.reweightings, edge)
 		}
-		if edge.New > edge.Old {
+		if edge.New > edge.Old && (!s.reloading() || edge.New > before.Weight(edge.Neighbour)) {
 			gains++
 		}
 	}

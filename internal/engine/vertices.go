@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/internal/spill"
@@ -106,6 +107,21 @@ func (u *update) removeUnpinned(ctx context.Context, ids []rrw.ID) error {
 		writes.Put(id, v, store.Vertex{Key: v.Key, Pinned: v.Pinned, Removed: !v.Pinned})
 	}
 	return u.writeVertices(&writes)
+}
+
+// removeWithoutEdges removes those of the vertices that have no stored edge.
+func (u *update) removeWithoutEdges(ctx context.Context, ids []rrw.ID) error {
+	const together = 10_000
+	for ids := range slices.Chunk(ids, together) {
+		alone, err := u.tx.WithoutEdges(ctx, ids)
+		if err == nil {
+			err = u.removeUnpinned(ctx, alone)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (u *update) writeVertices(writes *store.VertexWrites) error {
