@@ -2,6 +2,7 @@ package rrwd_test
 
 import (
 	"cmp"
+	"flag"
 	"go/importer"
 	"go/token"
 	"go/types"
@@ -16,6 +17,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
+
+var rewrite = flag.Bool("update", false, "write the pinned public Go names anew")
 
 const clientPath = "github.com/rrwd/rrwd"
 

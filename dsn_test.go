@@ -19,7 +19,7 @@ func TestMalformedDSNsKeepTheirPasswords(t *testing.T) {
 		"password=my secret",
 		"password=secret pool_max_conns=x",
 	} {
-		_, err := rrwd.Open(background, dsn, rrwd.Options{})
+		_, err := rrwd.Open(t.Context(), dsn, rrwd.Options{})
 		require.Error(t, err, dsn)
 		require.NotContains(t, err.Error(), "secret")
 	}
