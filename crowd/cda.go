@@ -12,36 +12,36 @@ import (
 
 // signatures is the method [CDA], the paper's Algorithm 2.
 type signatures struct {
-	stream  *Stream
-	epsilon float64
-	trees   []permutedIndex
-	holders map[uint64][]*author // of each signature, by serial
+	stream      *Stream
+	epsilon     float64
+	trees       []permutedIndex
+	authorsWith map[uint64][]*author // for each signature, sorted by serial
 }
 
 // A permutedIndex holds signatures with their bits in an order of its own.
 type permutedIndex struct {
 	SignatureIndex
-	there, back []int
+	forward, inverse []int // the permutation, and its inverse
 }
 
 func newSignatures(s *Stream) *signatures {
 	c := s.config
-	g := &signatures{stream: s, epsilon: float64(c.minSimilarity()), holders: map[uint64][]*author{}}
+	g := &signatures{stream: s, epsilon: float64(c.minSimilarity()), authorsWith: map[uint64][]*author{}}
 	p := c.SignatureBits
 	for !big.NewInt(int64(p)).ProbablyPrime(0) {
 		p++
 	}
 	random := rand.NewPCG(uint64(c.Seed), 0)
 	for range c.PrefixTrees {
-		tree := permutedIndex{SignatureIndex: &prefixTree{}, back: make([]int, c.SignatureBits)}
+		tree := permutedIndex{SignatureIndex: &prefixTree{}, inverse: make([]int, c.SignatureBits)}
 		if c.NewIndex != nil {
 			tree.SignatureIndex = c.NewIndex()
 		}
-		// (ax + b) mod p, passing over the places that a signature shorter than p does not have.
+		// The permutation is (ax + b) mod p. Results beyond the length of a signature are skipped.
 		a, b := 1+int(random.Uint64()%uint64(p-1)), int(random.Uint64()%uint64(p))
 		for x := range p {
 			if to := (a*x + b) % p; to < c.SignatureBits {
-				tree.back[to], tree.there = len(tree.there), append(tree.there, to)
+				tree.inverse[to], tree.forward = len(tree.forward), append(tree.forward, to)
 			}
 		}
 		g.trees = append(g.trees, tree)
@@ -91,10 +91,10 @@ func (g *signatures) nearest(signature uint64) (nearest *author, cosine float64)
 	length := g.stream.config.SignatureBits
 	fewest := length
 	for _, tree := range g.trees {
-		permuted, found := tree.Nearest(permute(signature, tree.there))
-		other := permute(permuted, tree.back)
+		permuted, found := tree.Nearest(permute(signature, tree.forward))
+		other := permute(permuted, tree.inverse)
 		if differing := bits.OnesCount64(other ^ signature); found && differing < fewest {
-			fewest, nearest = differing, g.holders[other][0]
+			fewest, nearest = differing, g.authorsWith[other][0]
 		}
 	}
 	return nearest, math.Cos(math.Pi * float64(fewest) / float64(length))
@@ -104,24 +104,25 @@ func (g *signatures) restore(a *author) {
 	if len(a.vector) == 0 {
 		return
 	}
-	if g.holders[a.signature] = append(g.holders[a.signature], a); len(g.holders[a.signature]) == 1 {
+	g.authorsWith[a.signature] = append(g.authorsWith[a.signature], a)
+	if len(g.authorsWith[a.signature]) == 1 {
 		for _, tree := range g.trees {
-			tree.Insert(permute(a.signature, tree.there))
+			tree.Insert(permute(a.signature, tree.forward))
 		}
 	}
 }
 
 func (g *signatures) remove(a *author) {
-	holders := g.holders[a.signature]
-	i, held := slices.BinarySearchFunc(holders, a, bySerial)
+	authors := g.authorsWith[a.signature]
+	i, found := slices.BinarySearchFunc(authors, a, bySerial)
 	switch {
-	case !held:
-	case len(holders) > 1:
-		g.holders[a.signature] = slices.Delete(holders, i, i+1)
+	case !found:
+	case len(authors) > 1:
+		g.authorsWith[a.signature] = slices.Delete(authors, i, i+1)
 	default:
-		delete(g.holders, a.signature)
+		delete(g.authorsWith, a.signature)
 		for _, tree := range g.trees {
-			tree.Delete(permute(a.signature, tree.there))
+			tree.Delete(permute(a.signature, tree.forward))
 		}
 	}
 }

@@ -4,20 +4,20 @@ package crowd
 // so many terms, and further ones would just swell the vocabulary.
 func (s *Stream) count(a *author, terms []string) []entry {
 	const (
-		opening   = 5   // a message names its subject early: the term after so many counts half
-		anywhere  = 0.1 // what a term counts besides, however late it comes
-		signature = 0.5 // what the author's own name counts, which draws in those who mention it
+		halfPosition = 5   // A message names its subject early, so a term at this position counts half.
+		baseCount    = 0.1 // Every term counts this much more, however late it comes.
+		ownNameCount = 0.5 // The author's own name links the author to those who mention it.
 	)
 	s.counts = s.counts[:0]
 	for i, text := range firstDistinct(terms, profileTerms) {
 		count := float32(1)
 		if !s.config.RawCounts {
-			count = opening/float32(opening+i) + anywhere
+			count = halfPosition/float32(halfPosition+i) + baseCount
 		}
 		s.counts = append(s.counts, entry{s.vocabulary.intern(text), count})
 	}
 	if !s.config.RawCounts {
-		s.counts = append(s.counts, entry{s.vocabulary.intern(Mention(a.key)), signature})
+		s.counts = append(s.counts, entry{s.vocabulary.intern(Mention(a.key)), ownNameCount})
 	}
 	return s.counts
 }
@@ -29,7 +29,8 @@ func firstDistinct(terms []string, n int) []string {
 	}
 	seen := make(map[string]bool, n+1)
 	for i, term := range terms {
-		if seen[term] = true; len(seen) > n {
+		seen[term] = true
+		if len(seen) > n {
 			return terms[:i]
 		}
 	}
@@ -41,13 +42,13 @@ func firstDistinct(terms []string, n int) []string {
 // push others out of the key dimensions, by repeating it.
 func (s *Stream) score(a *author, counts []entry, at instant) {
 	v, raw := &s.vocabulary, s.config.RawCounts
-	amount := v.halfLife.left(at, s.clock)
+	amount := v.halfLife.remaining(at, s.clock)
 	if raw || len(a.profile.counts) == 0 {
 		v.uses.add(amount, s.clock, v.halfLife)
 	}
-	known := s.byTerm()
+	known := s.termValues()
 	if !raw {
-		defer spread(a.profile.counts, known)()
+		defer scatter(a.profile.counts, known)()
 	}
 	for _, e := range counts {
 		if known[e.term] != 0 {
@@ -55,7 +56,8 @@ func (s *Stream) score(a *author, counts []entry, at instant) {
 		}
 		t := &v.terms[e.term]
 		t.score.add(amount, s.clock, v.halfLife)
-		if t.changed = true; !raw {
+		t.changed = true
+		if !raw {
 			known[e.term] = 1
 		}
 	}

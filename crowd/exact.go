@@ -22,17 +22,17 @@ func (p allPairs) join(active []*author, groups unionfind.Sets) {
 	var threads sync.WaitGroup
 	for thread := range found {
 		threads.Go(func() {
-			var byTerm []float32
+			var termValues []float32
 			if thread == 0 {
-				byTerm = p.stream.byTerm()
+				termValues = p.stream.termValues()
 			} else {
-				byTerm = make([]float32, len(p.stream.vocabulary.terms))
+				termValues = make([]float32, len(p.stream.vocabulary.terms))
 			}
 			found[thread] = unionfind.New(len(active))
 			for i := thread; i < len(active); i += len(found) {
-				undo := spread(active[i].vector, byTerm)
+				undo := scatter(active[i].vector, termValues)
 				for _, other := range active[:i] {
-					if dot(other.vector, byTerm) >= epsilon {
+					if dot(other.vector, termValues) >= epsilon {
 						found[thread].Join(int32(i), other.place)
 					}
 				}

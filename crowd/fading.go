@@ -11,9 +11,9 @@ type instant = int64
 // A halfLife is how fast something fades. With 0 it never does.
 type halfLife time.Duration
 
-// left returns the share that is left at a later instant: the paper's lambda to the power of the
+// remaining returns the share that is left at a later instant: the paper's lambda to the power of the
 // time between them.
-func (h halfLife) left(from, to instant) float64 {
+func (h halfLife) remaining(from, to instant) float64 {
 	if h == 0 || from == to {
 		return 1
 	}
@@ -27,15 +27,15 @@ type fading struct {
 	At    instant
 }
 
-// negligible is the score under which a term counts as never seen. Since reading applies it, it
-// makes no difference when such a term is actually dropped.
+// negligible is the score under which a term counts as never seen. Every read applies this limit,
+// so results do not depend on when such a term is dropped from memory.
 const negligible = 0.25
 
 func (f fading) at(now instant, h halfLife) float64 {
 	if f.Value == 0 {
 		return 0
 	}
-	if value := f.Value * h.left(min(f.At, now), now); value >= negligible {
+	if value := f.Value * h.remaining(min(f.At, now), now); value >= negligible {
 		return value
 	}
 	return 0

@@ -10,23 +10,23 @@ import (
 
 const (
 	// Two groups are fragments of one conversation if the cosine of their centroids is this high.
-	sameConversation = 0.2
+	minMergeCosine = 0.2
 	// Only a link this strong makes two groups worth comparing.
-	bridging = sameConversation / 2
-	// A centroid sums so many of each member's heaviest terms.
+	minBridgeCosine = minMergeCosine / 2
+	// A centroid sums this many of each member's heaviest terms.
 	centroidTerms = 16
 )
 
-// A pair is two places among the active authors, and how strongly they belong together.
+// A pair is two indexes into the active authors, and how strongly they belong together.
 type pair struct {
 	a, b     int32
 	strength float32
 }
 
-// favourites holds the strongest pair that each place was offered.
-type favourites []pair
+// bestPairs holds the strongest pair so far for each active author.
+type bestPairs []pair
 
-func (f favourites) offer(p pair) {
+func (f bestPairs) offer(p pair) {
 	for _, place := range [...]int32{p.a, p.b} {
 		if p.strength > f[place].strength {
 			f[place] = p
@@ -34,9 +34,9 @@ func (f favourites) offer(p pair) {
 	}
 }
 
-// join follows one pair for each place. Following all that are strong enough, as Property 2 does,
-// chains unrelated conversations together.
-func (f favourites) join(groups unionfind.Sets) {
+// join uses only the best pair of each author. Using all that are strong enough, as Property 2
+// does, chains unrelated conversations together.
+func (f bestPairs) join(groups unionfind.Sets) {
 	for _, p := range f {
 		if p.strength > 0 {
 			groups.Join(p.a, p.b)
@@ -48,7 +48,7 @@ func (n *neighbours) join(active []*author, groups unionfind.Sets) {
 	pairs, totals := n.pairs[:0], make([]float32, len(active))
 	for _, a := range active {
 		for _, l := range a.links {
-			if b := n.holder(l.serial); b != nil {
+			if b := n.authorOf(l.serial); b != nil {
 				pairs = append(pairs, pair{a.place, b.place, l.cosine})
 				totals[a.place] += l.cosine
 				totals[b.place] += l.cosine
@@ -62,7 +62,7 @@ func (n *neighbours) join(active []*author, groups unionfind.Sets) {
 	for i, total := range totals {
 		totals[i] = float32(math.Sqrt(math.Sqrt(float64(total) * math.Sqrt(float64(total)))))
 	}
-	best, epsilon := make(favourites, len(active)), n.stream.config.minSimilarity()
+	best, epsilon := make(bestPairs, len(active)), n.stream.config.minSimilarity()
 	for _, p := range pairs {
 		if p.strength >= epsilon {
 			best.offer(pair{p.a, p.b, p.strength / (totals[p.a] * totals[p.b])})
@@ -70,7 +70,7 @@ func (n *neighbours) join(active []*author, groups unionfind.Sets) {
 	}
 	best.join(groups)
 
-	bridges := slices.DeleteFunc(pairs, func(p pair) bool { return p.strength < max(bridging, epsilon) })
+	bridges := slices.DeleteFunc(pairs, func(p pair) bool { return p.strength < max(minBridgeCosine, epsilon) })
 	n.stream.joinFragments(active, groups, bridges)
 }
 
@@ -78,17 +78,17 @@ func (n *neighbours) join(active []*author, groups unionfind.Sets) {
 // similar enough. Without it, a big event would be many crowds of three or four.
 func (s *Stream) joinFragments(active []*author, groups unionfind.Sets, bridges []pair) {
 	const maxRounds = 16
-	best := make(favourites, len(active))
+	best := make(bestPairs, len(active))
 	for range maxRounds {
-		bridges = between(groups, bridges)
+		bridges = pairsOfGroups(groups, bridges)
 		centroids := s.centroids(active, groups, bridges)
 		clear(best)
 		similar := false
 		for rest := bridges; len(rest) > 0; {
 			a := rest[0].a
-			undo := spread(centroids[a], s.byTerm())
+			undo := scatter(centroids[a], s.termValues())
 			for ; len(rest) > 0 && rest[0].a == a; rest = rest[1:] {
-				if cosine := dot(centroids[rest[0].b], s.scratch); cosine >= sameConversation {
+				if cosine := dot(centroids[rest[0].b], s.scratch); cosine >= minMergeCosine {
 					best.offer(pair{a, rest[0].b, cosine})
 					similar = true
 				}
@@ -102,9 +102,9 @@ func (s *Stream) joinFragments(active []*author, groups unionfind.Sets, bridges 
 	}
 }
 
-// between turns pairs of authors into the distinct pairs of their groups' roots, in order. The
+// pairsOfGroups turns pairs of authors into the distinct pairs of their groups' roots, in order. The
 // lower root comes first, and is most often that of the larger group.
-func between(groups unionfind.Sets, pairs []pair) []pair {
+func pairsOfGroups(groups unionfind.Sets, pairs []pair) []pair {
 	distinct := pairs[:0]
 	for _, p := range pairs {
 		if a, b := groups.Root(p.a), groups.Root(p.b); a != b {
@@ -125,7 +125,7 @@ func (s *Stream) centroids(active []*author, groups unionfind.Sets, bridges []pa
 		members[groups.Root(a.place)]++
 	}
 	centroids := make([][]entry, len(active))
-	s.weights = grown(s.weights[:cap(s.weights)], len(active)*centroidTerms)
+	s.weights = growTo(s.weights[:cap(s.weights)], len(active)*centroidTerms)
 	free := s.weights
 	for _, p := range bridges {
 		for _, root := range [...]int32{p.a, p.b} {

@@ -4,10 +4,10 @@ import "slices"
 
 // These bound the work for one vector, however many authors are active.
 const (
-	searchedPostings = 64   // the newest of each term
-	searchBudget     = 2048 // postings in all, spent on the heaviest terms first
-	rescored         = 16   // candidates, whose cosines are then computed in full
-	maxLinks         = 6
+	searchedPostings   = 64   // how many of the newest postings of each term are read
+	searchBudget       = 2048 // postings in all, spent on the heaviest terms first
+	rescoredCandidates = 16   // their cosines are computed in full
+	maxLinks           = 6
 )
 
 // A link leads to a similar vector that is older. Only the newer end holds it, so that a message
@@ -17,7 +17,8 @@ type link struct {
 	cosine float32
 }
 
-// A posting says that a vector has a term. The serial's low bits tell live vectors apart.
+// A posting says that a vector has a term. The low 32 bits of a serial are enough to identify
+// a vector that is in use.
 type posting struct {
 	serial uint32
 	weight float32
@@ -28,10 +29,10 @@ type neighbours struct {
 	stream   *Stream
 	postings [][]posting // of each term, oldest first
 
-	// These hold a place for each serial from the oldest that is live.
+	// The two slices are indexed by serial - first, where first is the oldest serial in use.
 	first   int64
 	authors []*author // nil once the vector is gone
-	partial []float32 // the cosine found so far, during a search; gone once the vector is
+	partial []float32 // the cosine found so far, during a search; gone marks a removed vector
 
 	touched []uint32
 	pairs   []pair
@@ -41,11 +42,11 @@ const gone = -1
 
 func (n *neighbours) add(a *author) {
 	candidates := n.search(a.vector)
-	byTerm := n.stream.byTerm()
-	defer spread(a.vector, byTerm)()
+	termValues := n.stream.termValues()
+	defer scatter(a.vector, termValues)()
 	a.links = make([]link, 0, min(len(candidates), maxLinks))
 	for _, c := range candidates {
-		c.cosine = dot(n.authors[c.serial-n.first].vector, byTerm)
+		c.cosine = dot(n.authors[c.serial-n.first].vector, termValues)
 		a.links = keepBest(a.links, c)
 	}
 	n.restore(a)
@@ -53,13 +54,13 @@ func (n *neighbours) add(a *author) {
 
 // search returns the vectors that look most similar, judging by the newest postings of each term.
 func (n *neighbours) search(vector []entry) []link {
-	n.postings, n.touched = grown(n.postings, len(n.stream.vocabulary.terms)), n.touched[:0]
+	n.postings, n.touched = growTo(n.postings, len(n.stream.vocabulary.terms)), n.touched[:0]
 	budget := searchBudget
 	for _, e := range vector {
 		if budget <= 0 {
 			break
 		}
-		// Live postings move up over dead ones, so that none is passed twice.
+		// Postings of removed vectors are squeezed out on the way, so that no later search reads them.
 		list := n.postings[e.term]
 		from, to := len(list), len(list)
 		for from > 0 && len(list)-to < searchedPostings {
@@ -74,11 +75,12 @@ func (n *neighbours) search(vector []entry) []link {
 				list[to] = p
 			}
 		}
-		if budget -= len(list) - to; from < to {
+		budget -= len(list) - to
+		if from < to {
 			n.postings[e.term] = append(list[:from], list[to:]...)
 		}
 	}
-	best := make([]link, 0, rescored)
+	best := make([]link, 0, rescoredCandidates)
 	for _, i := range n.touched {
 		best = keepBest(best, link{n.first + int64(i), n.partial[i]})
 		n.partial[i] = 0
@@ -106,7 +108,7 @@ func (n *neighbours) restore(a *author) {
 		n.authors, n.partial = append(n.authors, nil), append(n.partial, gone)
 	}
 	n.authors, n.partial = append(n.authors, a), append(n.partial, 0)
-	n.postings = grown(n.postings, len(n.stream.vocabulary.terms))
+	n.postings = growTo(n.postings, len(n.stream.vocabulary.terms))
 	for _, e := range a.vector {
 		n.postings[e.term] = append(n.postings[e.term], posting{uint32(a.serial), e.value})
 	}
@@ -120,7 +122,7 @@ func (n *neighbours) remove(a *author) {
 	// Searches clear the new end of each list of dead postings, and this clears the old end.
 	for _, e := range a.vector {
 		list := n.postings[e.term]
-		for len(list) > 0 && n.holder(n.first+int64(list[0].serial-uint32(n.first))) == nil {
+		for len(list) > 0 && n.authorOf(n.first+int64(list[0].serial-uint32(n.first))) == nil {
 			list = list[1:]
 		}
 		if len(list) == 0 {
@@ -130,8 +132,8 @@ func (n *neighbours) remove(a *author) {
 	}
 }
 
-// holder returns the author whose vector has a serial, or nil.
-func (n *neighbours) holder(serial int64) *author {
+// authorOf returns the author whose vector has a serial, or nil.
+func (n *neighbours) authorOf(serial int64) *author {
 	if i := serial - n.first; i >= 0 && i < int64(len(n.authors)) {
 		return n.authors[i]
 	}

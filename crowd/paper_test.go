@@ -34,7 +34,7 @@ func TestFadingEqualsTheSumOverAllHistory(t *testing.T) {
 	}
 	p := &s.authors["ana"].profile
 	p.merge(s)
-	count := float64(p.counts[0].value) * halfLife(config.ProfileHalfLife).left(p.landmark, s.clock)
+	count := float64(p.counts[0].value) * halfLife(config.ProfileHalfLife).remaining(p.landmark, s.clock)
 	assert.InEpsilon(t, sum(config.ProfileHalfLife), count, 1e-4, "Proposition 3.1")
 	assert.InEpsilon(t, sum(config.TermHalfLife), s.vocabulary.terms[0].score.at(s.clock, s.vocabulary.halfLife), 1e-9, "Proposition 3.2")
 }
@@ -52,7 +52,7 @@ func TestExactKeepsBothProperties(t *testing.T) {
 	}
 	require.Greater(t, len(crowdOf), 50)
 	for _, a := range s.active {
-		undo, near := spread(a.vector, s.byTerm()), 0
+		undo, near := scatter(a.vector, s.termValues()), 0
 		for _, b := range s.active {
 			if a != b && dot(b.vector, s.scratch) >= config.minSimilarity() {
 				require.Equal(t, crowdOf[a.key], crowdOf[b.key], "Property 2")
@@ -97,7 +97,7 @@ func TestSignaturesEstimateTheAngle(t *testing.T) {
 		signature := g.sign([]entry{{x, 1}})
 		differing += bits.OnesCount64(signature ^ g.sign([]entry{{x, 1}, {y, 1}}))
 		tree := g.trees[i%len(g.trees)]
-		require.Equal(t, signature, permute(permute(signature, tree.there), tree.back))
+		require.Equal(t, signature, permute(permute(signature, tree.forward), tree.inverse))
 	}
 	assert.InDelta(t, 0.25, float64(differing)/trials/64, 0.02) // 45 degrees of 180
 }

@@ -20,8 +20,8 @@ type entry struct {
 
 // A profile counts the terms of an author's messages, each faded by its age (section 3.1).
 //
-// All counts are as of one landmark, so a newer use counts for more than 1, and adding it touches
-// no other. A term may have several entries until they are next merged.
+// Instead of fading the old counts at each message, it scales up the new ones: all are relative to
+// one time, the landmark. A term may have several entries until they are next merged.
 type profile struct {
 	counts   []entry
 	landmark instant
@@ -31,14 +31,14 @@ type profile struct {
 func (p *profile) add(s *Stream, counts []entry, at instant) {
 	h := halfLife(s.config.ProfileHalfLife)
 	const maxGrowth = 1 << 20
-	if len(p.counts) == 0 || h.left(at, p.landmark) > maxGrowth {
-		left := float32(min(h.left(p.landmark, at), 1))
+	if len(p.counts) == 0 || h.remaining(at, p.landmark) > maxGrowth {
+		left := float32(min(h.remaining(p.landmark, at), 1))
 		for i := range p.counts {
 			p.counts[i].value *= left
 		}
 		p.landmark = at
 	}
-	growth := float32(h.left(at, p.landmark))
+	growth := float32(h.remaining(at, p.landmark))
 	for _, e := range counts {
 		p.counts = append(p.counts, entry{e.term, e.value * growth})
 	}
@@ -57,7 +57,7 @@ func (p *profile) merge(s *Stream) {
 
 // sum adds up the entries of each term, in place and in order of first appearance.
 func (s *Stream) sum(entries []entry) []entry {
-	totals, distinct := s.byTerm(), entries[:0]
+	totals, distinct := s.termValues(), entries[:0]
 	for _, e := range entries {
 		if totals[e.term] == 0 && e.value > 0 {
 			distinct = append(distinct, e)
@@ -70,20 +70,21 @@ func (s *Stream) sum(entries []entry) []entry {
 	return distinct
 }
 
-// byTerm returns a 0 for each term. Whoever changes one puts it back.
-func (s *Stream) byTerm() []float32 {
-	s.scratch = grown(s.scratch, len(s.vocabulary.terms))
+// termValues returns a shared buffer with a 0 for each term. Callers must set it back to zeros.
+func (s *Stream) termValues() []float32 {
+	s.scratch = growTo(s.scratch, len(s.vocabulary.terms))
 	return s.scratch
 }
 
-func grown[T any](values []T, n int) []T {
+func growTo[T any](values []T, n int) []T {
 	return append(values, make([]T, max(n-len(values), 0))...)
 }
 
-// heaviest returns the n heaviest entries in order, and leaves the rest spoiled.
+// heaviest returns the n heaviest entries in order, and overwrites its argument.
 func (s *Stream) heaviest(entries []entry, n int) []entry {
 	if n > 0 && len(entries) > 2*n {
-		// Sorting is the main cost. No entry under the lightest of n different ones can be needed.
+		// Sorting is the main cost, so drop light entries first. The maxima of n chunks are n entries,
+		// so nothing lighter than all of them can be among the n heaviest.
 		floor := float32(math.Inf(1))
 		for part := range slices.Chunk(entries[:len(entries)/n*n], len(entries)/n) {
 			var most float32
@@ -129,7 +130,8 @@ func (s *Stream) weigh(p *profile) []entry {
 		}
 		weights = append(weights, entry{e.term, float32(weight)})
 	}
-	if s.weights = weights; !onTopic {
+	s.weights = weights
+	if !onTopic {
 		return nil
 	}
 	return normalise(slices.Clone(s.heaviest(weights, vectorTerms)))
@@ -147,22 +149,22 @@ func normalise(vector []entry) []entry {
 	return vector
 }
 
-// spread writes a vector into a value for each term, so that [dot] can multiply others by it. It
+// scatter writes a vector into a value for each term, so that [dot] can multiply others by it. It
 // returns the function that clears them again.
-func spread(vector []entry, byTerm []float32) (undo func()) {
+func scatter(vector []entry, termValues []float32) (undo func()) {
 	for _, e := range vector {
-		byTerm[e.term] = e.value
+		termValues[e.term] = e.value
 	}
 	return func() {
 		for _, e := range vector {
-			byTerm[e.term] = 0
+			termValues[e.term] = 0
 		}
 	}
 }
 
-func dot(vector []entry, byTerm []float32) (cosine float32) {
+func dot(vector []entry, termValues []float32) (cosine float32) {
 	for _, e := range vector {
-		cosine += e.value * byTerm[e.term]
+		cosine += e.value * termValues[e.term]
 	}
 	return cosine
 }

@@ -13,8 +13,8 @@ import (
 // ErrDamaged means that a record is not as [Stream.Save] made it.
 var ErrDamaged = errors.New("a saved author or term is damaged")
 
-// A record is a row of varints, of texts after their lengths, and of lists after theirs. A float
-// is its bits, so that a restored stream computes the very same values.
+// A packer writes a record as varints. Texts and lists start with their length. A float is written
+// as its bits, so that a restored stream computes the very same values.
 type packer []byte
 
 func (p *packer) int(n int64)      { *p = binary.AppendVarint(*p, n) }

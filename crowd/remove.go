@@ -9,10 +9,10 @@ import (
 	"github.com/rrwd/rrwd/internal/lineage"
 )
 
-// Remove forgets an author, who has then been in no crowd.
+// Remove forgets an author, including the author's place in the last snapshot.
 func (s *Stream) Remove(key string) {
 	if id, member := s.crowdOf[key]; member {
-		s.thinned[id] = true
+		s.lostMembers[id] = true
 		delete(s.crowdOf, key)
 	}
 	s.vocabulary.erase(Mention(key))
@@ -20,12 +20,12 @@ func (s *Stream) Remove(key string) {
 		s.forget(a)
 	}
 	if mention, known := s.vocabulary.ids[Mention(key)]; known {
-		s.strike(mention)
+		s.removeMention(mention)
 	}
 }
 
-// strike takes a mention out of every profile, or the next snapshot could name a crowd by it.
-func (s *Stream) strike(mention termID) {
+// removeMention takes a mention out of every profile, or the next snapshot could name a crowd by it.
+func (s *Stream) removeMention(mention termID) {
 	if s.mentioners == nil {
 		s.mentioners = map[termID][]*author{}
 		for _, a := range s.active {
@@ -55,14 +55,15 @@ func (s *Stream) noteMentions(a *author, entries []entry) {
 	}
 }
 
-// endEmptied ends the crowds that removals left without members, and that lineage cannot see.
+// endEmptied ends the crowds that removals left without members. Package lineage knows a crowd only
+// through its members, so it reports no end for these.
 func (s *Stream) endEmptied() (events []lineage.Event) {
 	for _, id := range s.crowdOf {
-		delete(s.thinned, id)
+		delete(s.lostMembers, id)
 	}
-	for _, id := range slices.Sorted(maps.Keys(s.thinned)) {
+	for _, id := range slices.Sorted(maps.Keys(s.lostMembers)) {
 		events = append(events, lineage.Event{Kind: lineage.Ended, Group: id})
 	}
-	clear(s.thinned)
+	clear(s.lostMembers)
 	return events
 }

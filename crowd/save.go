@@ -17,7 +17,7 @@ type Record struct {
 
 // Changes turn the records that a stream was restored from into those that it has now.
 type Changes struct {
-	Delete []string // first; the keys of changed records too
+	Delete []string // is applied first, and includes the keys of changed records
 	Insert iter.Seq[Record]
 }
 
@@ -46,7 +46,7 @@ func (c Config) Shape() string {
 func (s *Stream) Save() (head Head, authors, terms Changes, err error) {
 	v := &s.vocabulary
 	head = Head{Clock: s.Now(), LastCrowd: s.lastCrowd, Shape: s.config.Shape(), Idle: s.idle()}
-	head.Data, err = json.Marshal(counters{s.lastSerial, v.uses, v.keyFloor, s.thinned})
+	head.Data, err = json.Marshal(counters{s.lastSerial, v.uses, v.keyFloor, s.lostMembers})
 
 	authors.Delete, terms.Delete = slices.Clone(s.forgotten), slices.Clone(v.dropped)
 	for _, a := range s.active {
@@ -80,10 +80,11 @@ func (s *Stream) Save() (head Head, authors, terms Changes, err error) {
 // of its last snapshot. Under a configuration of another shape, all profiles are weighed anew.
 func Restore(config Config, head Head, authors, terms iter.Seq2[Record, error], crowdOf map[string]int64) (*Stream, error) {
 	s := New(config)
-	if s.lastCrowd = head.LastCrowd; head.Data == nil {
+	s.lastCrowd = head.LastCrowd
+	if head.Data == nil {
 		return s, nil
 	}
-	c := counters{Thinned: s.thinned} // which is filled in place
+	c := counters{Thinned: s.lostMembers} // which is filled in place
 	if err := json.Unmarshal(head.Data, &c); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}

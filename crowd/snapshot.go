@@ -30,14 +30,14 @@ type Member struct {
 	MessageID string `json:"message_id,omitempty"` // of the author's latest message, if it had one
 }
 
-// named remembers the terms of a crowd for as long as its members and their vectors stay the same.
-type named struct {
+// crowdTerms remembers the terms of a crowd for as long as its members and their vectors stay the same.
+type crowdTerms struct {
 	serials []int64
 	terms   []string
 }
 
 func (s *Stream) snapshot() Snapshot {
-	snapshot, last := s.present()
+	snapshot, last := s.findCrowds()
 	snapshot.Events = append(snapshot.Events, s.endEmptied()...)
 	s.lastCrowd, s.crowdOf = last, make(map[string]int64, len(s.crowdOf))
 	for _, c := range snapshot.Crowds {
@@ -49,10 +49,10 @@ func (s *Stream) snapshot() Snapshot {
 }
 
 // Preview returns the crowds as a snapshot would find them now, without events, and with the id 0
-// for those that no snapshot has named. It weighs profiles ahead of their time, so the stream is
-// of no further use: save it first.
+// for those that no snapshot has named. It changes the vectors, so later snapshots would be
+// wrong: save the stream first, and do not use it afterwards.
 func (s *Stream) Preview() Snapshot {
-	preview, _ := s.present()
+	preview, _ := s.findCrowds()
 	for i, c := range preview.Crowds {
 		if c.ID > s.lastCrowd {
 			preview.Crowds[i].ID = 0
@@ -62,8 +62,8 @@ func (s *Stream) Preview() Snapshot {
 	return preview
 }
 
-func (s *Stream) present() (_ Snapshot, lastCrowd int64) {
-	s.settle()
+func (s *Stream) findCrowds() (_ Snapshot, lastCrowd int64) {
+	s.prepareSnapshot()
 	groups := s.groups()
 	keys := make([][]string, len(groups))
 	for i, group := range groups {
@@ -74,19 +74,19 @@ func (s *Stream) present() (_ Snapshot, lastCrowd int64) {
 	}
 	match := lineage.Match(s.crowdOf, keys, s.lastCrowd)
 
-	crowds, names := make([]Crowd, len(groups)), make(map[int64]named, len(groups))
+	crowds, names := make([]Crowd, len(groups)), make(map[int64]crowdTerms, len(groups))
 	for i, group := range groups {
 		members, serials := make([]Member, len(group)), make([]int64, len(group))
 		for j, a := range group {
 			members[j], serials[j] = Member{a.key, a.messageID}, a.serial
 		}
-		name := s.named[match.IDs[i]]
+		name := s.lastTerms[match.IDs[i]]
 		if !slices.Equal(name.serials, serials) {
-			name = named{serials, s.tellingTerms(group)}
+			name = crowdTerms{serials, s.distinctiveTerms(group)}
 		}
 		crowds[i], names[match.IDs[i]] = Crowd{match.IDs[i], name.terms, members}, name
 	}
-	s.named = names
+	s.lastTerms = names
 	slices.SortFunc(crowds, func(a, b Crowd) int {
 		return cmp.Or(cmp.Compare(len(b.Members), len(a.Members)), cmp.Compare(a.ID, b.ID))
 	})
@@ -112,16 +112,16 @@ func (s *Stream) groups() (groups [][]*author) {
 	return groups
 }
 
-// tellingTerms returns the terms that add most to the cosines between a group's members. A term
+// distinctiveTerms returns the terms that add most to the cosines between a group's members. A term
 // that only one of them used adds nothing, so it is never shown.
-func (s *Stream) tellingTerms(group []*author) []string {
-	const shown, faint = 8, 0.01 // as a share of the first
-	// In a large group, each member's heaviest terms tell enough.
-	const enough = 512
-	each := max(enough/len(group), centroidTerms)
-	totals, products := s.byTerm(), s.weights[:0]
+func (s *Stream) distinctiveTerms(group []*author) []string {
+	const maxShown, minShareOfBest = 8, 0.01
+	// To bound the work, a large group is judged by each member's heaviest terms.
+	const termBudget = 512
+	perMember := max(termBudget/len(group), centroidTerms)
+	totals, products := s.termValues(), s.weights[:0]
 	for _, a := range group {
-		for _, e := range a.vector[:min(len(a.vector), each)] {
+		for _, e := range a.vector[:min(len(a.vector), perMember)] {
 			if total := totals[e.term]; total > 0 {
 				products = append(products, entry{e.term, total * e.value})
 			}
@@ -129,15 +129,15 @@ func (s *Stream) tellingTerms(group []*author) []string {
 		}
 	}
 	for _, a := range group {
-		for _, e := range a.vector[:min(len(a.vector), each)] {
+		for _, e := range a.vector[:min(len(a.vector), perMember)] {
 			totals[e.term] = 0
 		}
 	}
 	s.weights = products
-	terms := make([]string, 0, shown)
-	best := s.heaviest(s.sum(products), shown)
+	terms := make([]string, 0, maxShown)
+	best := s.heaviest(s.sum(products), maxShown)
 	for _, e := range best {
-		if e.value >= faint*best[0].value {
+		if e.value >= minShareOfBest*best[0].value {
 			terms = append(terms, s.vocabulary.terms[e.term].text)
 		}
 	}

@@ -29,7 +29,7 @@ const (
 	TooLate // its author would be forgotten already
 )
 
-// An author has been active for some time.
+// An author is someone who has written within Config.ActiveFor.
 type author struct {
 	key       string
 	lastAt    instant
@@ -54,9 +54,9 @@ type author struct {
 type grouper interface {
 	// add compares an author's new vector with the others.
 	add(*author)
-	// restore takes in an author as add left them. Authors come in the order of their serials.
+	// restore indexes a saved author, whom add has compared already. Authors come in the order of their serials.
 	restore(*author)
-	// remove takes back add or restore.
+	// remove undoes add or restore.
 	remove(*author)
 	// join puts the active authors who belong together into the same set.
 	join(active []*author, groups unionfind.Sets)
@@ -68,16 +68,16 @@ type Stream struct {
 	grouper    grouper
 	vocabulary vocabulary
 
-	clock      instant
-	lastSerial int64
-	lastCrowd  int64
-	authors    map[string]*author
-	active     []*author            // the same; by serial once settled
-	crowdOf    map[string]int64     // at the last snapshot
-	forgotten  []string             // stored authors who are gone
-	named      map[int64]named      // the crowds of the last snapshot
-	thinned    map[int64]bool       // those of them from which an author was removed
-	mentioners map[termID][]*author // who may hold each mention; from a removal until the next snapshot
+	clock       instant
+	lastSerial  int64
+	lastCrowd   int64
+	authors     map[string]*author
+	active      []*author            // the same authors; prepareSnapshot sorts them by serial
+	crowdOf     map[string]int64     // at the last snapshot
+	forgotten   []string             // stored authors who are gone
+	lastTerms   map[int64]crowdTerms // for each crowd of the last snapshot
+	lostMembers map[int64]bool       // the crowds from which an author was removed
+	mentioners  map[termID][]*author // who may hold each mention; from a removal until the next snapshot
 
 	scratch         []float32
 	counts, weights []entry
@@ -86,11 +86,11 @@ type Stream struct {
 // New returns a stream that has seen nothing.
 func New(config Config) *Stream {
 	s := &Stream{
-		config:     config,
-		vocabulary: vocabulary{halfLife: halfLife(config.TermHalfLife), ids: map[string]termID{}, keywords: map[string]bool{}},
-		clock:      time.Time{}.UnixMicro(),
-		authors:    map[string]*author{},
-		thinned:    map[int64]bool{},
+		config:      config,
+		vocabulary:  vocabulary{halfLife: halfLife(config.TermHalfLife), ids: map[string]termID{}, keywords: map[string]bool{}},
+		clock:       time.Time{}.UnixMicro(),
+		authors:     map[string]*author{},
+		lostMembers: map[int64]bool{},
 	}
 	for _, keyword := range (Tokeniser{}).Terms(config.Keywords) {
 		s.vocabulary.keywords[strings.TrimPrefix(keyword, "#")] = true
@@ -124,7 +124,7 @@ func (s *Stream) Advance(to time.Time, take func(Snapshot) error) error {
 	return nil
 }
 
-func (s *Stream) idle() bool { return len(s.authors)+len(s.crowdOf)+len(s.thinned) == 0 }
+func (s *Stream) idle() bool { return len(s.authors)+len(s.crowdOf)+len(s.lostMembers) == 0 }
 
 // Now returns the time by the stream's clock.
 func (s *Stream) Now() time.Time { return time.UnixMicro(s.clock).UTC() }
@@ -147,8 +147,10 @@ func (s *Stream) Add(m Message) Outcome {
 		a = &author{key: strings.Clone(m.Author), lastAt: at}
 		s.authors[a.key], s.active = a, append(s.active, a)
 	}
-	if m.ID != "" && !s.firstSight(a, hashText(m.ID), at) {
-		return Resent
+	if m.ID != "" {
+		if isNew := s.recordID(a, hashText(m.ID), at); !isNew {
+			return Resent
+		}
 	}
 	if at >= a.lastAt {
 		a.lastAt, a.messageID = at, strings.Clone(m.ID)
@@ -168,8 +170,9 @@ func (s *Stream) Add(m Message) Outcome {
 
 func (s *Stream) expired(at instant) bool { return at < s.clock-s.config.ActiveFor.Microseconds() }
 
-// firstSight remembers a message's id for as long as a resend would not be too late anyway.
-func (s *Stream) firstSight(a *author, id uint64, at instant) bool {
+// recordID reports whether a message's id is new, and records it. An id is kept until a resend
+// would be refused as too late anyway.
+func (s *Stream) recordID(a *author, id uint64, at instant) bool {
 	if first, seen := a.seen[id]; seen && !s.expired(first) {
 		return false
 	}
@@ -205,11 +208,11 @@ func (s *Stream) forget(a *author) {
 		s.forgotten = append(s.forgotten, a.key)
 	}
 	delete(s.authors, a.key)
-	*a = author{} // settle takes it out of the active ones
+	*a = author{} // prepareSnapshot takes it out of the active ones
 }
 
-// settle forgets the authors who have fallen silent, and weighs the profiles that have changed.
-func (s *Stream) settle() {
+// prepareSnapshot forgets the authors who have fallen silent, and weighs the profiles that have changed.
+func (s *Stream) prepareSnapshot() {
 	s.mentioners = nil
 	var stale []*author
 	for _, a := range s.active {

@@ -15,7 +15,7 @@ type termID = int32
 type term struct {
 	text    string // empty if the place is free
 	hash    uint64
-	score   fading // of the authors who have taken it up
+	score   fading // counts the authors who have used it
 	keyword bool
 	changed bool // since the stream was restored
 	stored  bool // it was restored
@@ -32,7 +32,7 @@ type vocabulary struct {
 	dropped []string // stored terms that are gone
 	sweepAt int
 
-	uses fading // what the score of a term that everyone used would be
+	uses fading // the score that a term would have if every author used it
 	// keyFloor is the score of the best term that was no key dimension at the last snapshot.
 	keyFloor fading
 }
@@ -93,9 +93,9 @@ func (v *vocabulary) rank(m int, now instant) {
 // rarities returns a function that gives a term's inverse document frequency, or 0 if it is no key
 // dimension.
 func (v *vocabulary) rarities(now instant) func(*term) float64 {
-	// Without these imagined authors, the shared words of a young stream would count for nothing.
+	// The prior adds authors who used no term. Without it, shared words would weigh nothing at first.
 	const prior = 100
-	// Talkative authors take a term up again and again, so its score can pass that of everyone.
+	// A term that drops out of a profile and returns is scored again, so its score can exceed uses.
 	const minRatio = 1.1
 	uses, floor := v.uses.at(now, v.halfLife)+prior, v.keyFloor.at(now, v.halfLife)
 	return func(t *term) float64 {

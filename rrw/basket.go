@@ -17,7 +17,7 @@ func Counted(basket ID, items []ID, limit int) []ID {
 	return sample
 }
 
-// NewPairs yields each pair of items unless other has both. The two lists are sorted.
+// NewPairs yields each pair of items, except the pairs whose two items are both in other. The two lists are sorted.
 func NewPairs(items, other []ID, yield func(a, b ID)) {
 	known := func(item ID) bool {
 		_, found := slices.BinarySearch(other, item)

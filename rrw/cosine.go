@@ -2,8 +2,8 @@ package rrw
 
 import "math"
 
-// A Popularity is the total weight of a vertex, rounded down to a power of 2^(1/4): it is that
-// exponent. Rounding makes it rare that a change of one edge reweighs all others.
+// A Popularity stands for the total weight of a vertex: it is floor(4 * log2(total)). Because of the
+// rounding, a change of one edge seldom changes the cosines of the vertex's other edges.
 type Popularity int16
 
 // eighthRoots holds 2^(-i/8). The constants are part of the stored format: math.Pow may differ in
@@ -31,7 +31,7 @@ func PopularityOf(rings ...Ring) Popularity {
 }
 
 // Cosine divides a weight by the root of each end's popularity. It does so with one factor, so that
-// both directions of an edge round alike. An edge never rounds away.
+// both directions of an edge round alike. A positive weight never becomes 0.
 func Cosine(weight float64, a, b Popularity) float64 {
 	if weight == 0 {
 		return 0

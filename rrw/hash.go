@@ -8,8 +8,8 @@ import (
 // An ID stands for a vertex: it is the hash of its key.
 type ID = uint64
 
-// KeyID returns the first eight bytes of the key's SHA-256. A hash that is hard to invert keeps
-// anyone from making up a key that shuts out a given other.
+// KeyID returns the first eight bytes of the key's SHA-256. The hash is cryptographic so that
+// nobody can make up a key with the same id as a given key.
 func KeyID(key string) ID {
 	sum := sha256.Sum256([]byte(key))
 	return binary.BigEndian.Uint64(sum[:])

@@ -41,7 +41,7 @@ func Index(ring Ring, previous []Tier) *Neighbourhood {
 		ring.Edges = []Neighbour{}
 	}
 	n := &Neighbourhood{Ring: ring}
-	if !n.cutLike(previous) {
+	if !n.cutAsBefore(previous) {
 		n.cutAfresh()
 	}
 	return n
@@ -64,8 +64,8 @@ func (n *Neighbourhood) cutAfresh() {
 	n.addTier(above, edges, 1)
 }
 
-// cutLike cuts the ring as before, and reports whether arcs and tiers are still of fair sizes.
-func (n *Neighbourhood) cutLike(previous []Tier) bool {
+// cutAsBefore cuts the ring as before, and reports whether arcs and tiers are still of fair sizes.
+func (n *Neighbourhood) cutAsBefore(previous []Tier) bool {
 	if len(previous) < 2 || len(n.Edges) <= topEdges {
 		return false
 	}

@@ -9,11 +9,11 @@ import (
 // placed. Those with a placed neighbour go first, then their neighbours, and so on, so communities
 // stay connected. It returns the connected groups of newcomers that reach no community.
 //
-// Edges has every edge of each newcomer, whichever way it leads. Communities are not 0.
+// Edges has every edge of each newcomer, whichever way it leads. No community has the id 0.
 func PlaceNewcomers(edges map[ID][]Neighbour, placed map[ID]int64) (apart [][]ID) {
 	newcomers, reached := slices.Sorted(maps.Keys(edges)), map[ID]bool{}
-	// spread returns some newcomers and, nearest first, all that they lead to.
-	spread := func(queue []ID) []ID {
+	// breadthFirst extends a queue with all the newcomers that it leads to, nearest first.
+	breadthFirst := func(queue []ID) []ID {
 		for _, vertex := range queue {
 			reached[vertex] = true
 		}
@@ -27,20 +27,20 @@ func PlaceNewcomers(edges map[ID][]Neighbour, placed map[ID]int64) (apart [][]ID
 		return queue
 	}
 
-	bordering := slices.DeleteFunc(slices.Clone(newcomers), func(vertex ID) bool { return heaviest(edges[vertex], placed) == 0 })
-	for _, vertex := range spread(bordering) {
-		placed[vertex] = heaviest(edges[vertex], placed)
+	bordering := slices.DeleteFunc(slices.Clone(newcomers), func(vertex ID) bool { return heaviestCommunity(edges[vertex], placed) == 0 })
+	for _, vertex := range breadthFirst(bordering) {
+		placed[vertex] = heaviestCommunity(edges[vertex], placed)
 	}
 	for _, vertex := range newcomers {
 		if !reached[vertex] {
-			apart = append(apart, spread([]ID{vertex}))
+			apart = append(apart, breadthFirst([]ID{vertex}))
 		}
 	}
 	return apart
 }
 
-// heaviest returns the community that gets the most weight, the lowest of equals, or 0 if none does.
-func heaviest(edges []Neighbour, placed map[ID]int64) (best int64) {
+// heaviestCommunity returns the community that gets the most weight, the lowest of equals, or 0 if none does.
+func heaviestCommunity(edges []Neighbour, placed map[ID]int64) (best int64) {
 	weights := map[int64]float64{}
 	for _, edge := range edges {
 		if community := placed[edge.ID]; community != 0 {

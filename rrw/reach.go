@@ -7,11 +7,12 @@ import (
 	"github.com/rrwd/rrwd/internal/radix"
 )
 
-// A reach narrows down the steps that changes at a vertex can alter. A step sees only a window of
-// the ring, so at a big vertex few have a changed edge in view.
+// A reach rules out most steps at a big vertex without computing them. A step considers only the
+// first [Window] eligible edges after the walk's point on the ring, so a changed edge affects only
+// the walks whose point lies shortly before it.
 //
-// For each equal share of the ring, it spans the arrival weights with which a walk whose point is
-// there may see one.
+// The ring is cut into equal shares. Each element holds the arrival weights for which a walk whose
+// point is in that share may be affected.
 type reach []span
 
 func newReach(before, after Ring, changes []Reweighting) reach {
@@ -27,15 +28,20 @@ func newReach(before, after Ring, changes []Reweighting) reach {
 	return r
 }
 
-// add takes the ring in which the changed edge is at its heavier. A walk for which it is eligible
-// there may take any edge that is as heavy, so it cannot see past a window of those.
+// add marks the shares from which a step can get as far as a changed edge. The ring is the one,
+// before or after the change, in which that edge is heavier.
+//
+// If the edge is eligible for a walk, so is every edge that is at least as heavy. So add goes back
+// along the ring until it has passed [Window] of those: a step that starts earlier fills its window
+// before it comes to the changed edge.
 func (r reach) add(ring Ring, change Reweighting) {
 	crossed, place := change.crossed(), ring.Place(change.Neighbour)
 	lastShare := radix.Share(place, len(r))
 	changedAt := ring.order.search(ring.Edges, place, 1)
 	i := changedAt
 	for room := Window; room > 0; {
-		if i--; i < 0 {
+		i--
+		if i < 0 {
 			i, lastShare = len(ring.Edges)-1, lastShare+len(r)
 		}
 		if i == changedAt {

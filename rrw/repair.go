@@ -15,8 +15,7 @@ type Visit struct {
 }
 
 // An Origin stands for the neighbour that a walk came from: it is the first [OriginBits] of that
-// one's place on the ring. Visits are the largest thing stored, and an id would make them half as
-// large again.
+// neighbour's place on the ring. Visits take the most storage, and a whole id would add half to it.
 type Origin uint32
 
 // OriginBits is enough that few neighbours share an origin, even among a million.
@@ -39,12 +38,12 @@ type Repair struct {
 	crossed       []span // sorted and disjoint
 	incoming      Ring   // before the changes
 	reweighted    map[ID]float64
-	suspects      []uint64 // a bit for each share of the origins, set if walks from there may fork here
+	mayForkFrom   []uint64 // a bit for each share of the origins, set if walks from there may fork here
 
-	// Working out the reach takes passes over the ring, so it waits until many visits have been stepped.
-	reach    reach
-	changes  []Reweighting // that it will be made of
-	patience int           // the steps until then; a small vertex never gets there
+	// Building the reach takes passes over the ring, so it pays only after many visits have been stepped.
+	reach           reach
+	changes         []Reweighting // the input of the reach
+	stepsUntilReach int           // starts at 0 for a small vertex, which therefore never builds one
 }
 
 // A span is the weights w with low <= w < high.
@@ -73,32 +72,32 @@ func NewRepair(before, after *Neighbourhood, outChanges []Reweighting, incoming 
 			r.crossed = append(r.crossed, s)
 		}
 	}
-	r.findSuspects()
+	r.markOrigins()
 	const smallVertex, edgesPerStep = 2 * Window, 16
 	if r.AffectsVisits() && len(after.Edges) > smallVertex {
-		r.changes, r.patience = slices.Clone(outChanges), len(after.Edges)/edgesPerStep
+		r.changes, r.stepsUntilReach = slices.Clone(outChanges), len(after.Edges)/edgesPerStep
 	}
 	return r
 }
 
 // AffectsVisits reports whether any walk from elsewhere could fork here. If not, there is no need
 // to look at the visits at all.
-func (r *Repair) AffectsVisits() bool { return r.suspects != nil }
+func (r *Repair) AffectsVisits() bool { return r.mayForkFrom != nil }
 
-func (r *Repair) findSuspects() {
-	suspect := func(from ID) {
-		if r.suspects == nil {
-			r.suspects = make([]uint64, 1+len(r.incoming.Edges)/8)
+func (r *Repair) markOrigins() {
+	mark := func(from ID) {
+		if r.mayForkFrom == nil {
+			r.mayForkFrom = make([]uint64, 1+len(r.incoming.Edges)/8)
 		}
-		bit := r.suspectBit(originAt(r.incoming.Place(from)))
-		r.suspects[bit/64] |= 1 << (bit % 64)
+		bit := r.originBit(originAt(r.incoming.Place(from)))
+		r.mayForkFrom[bit/64] |= 1 << (bit % 64)
 	}
 	for from, weight := range r.reweighted {
 		if weight > 0 && r.eligibleMayDiffer(r.incoming.Weight(from), weight) {
-			suspect(from)
+			mark(from)
 		}
 	}
-	// Most edges of a big vertex weigh as much as the one before.
+	// Most edges of a big vertex share their weight with the previous edge, so its answer is reused.
 	var weight float64
 	var crossed bool
 	for _, edge := range r.incoming.Edges {
@@ -107,21 +106,21 @@ func (r *Repair) findSuspects() {
 		}
 		if crossed {
 			if _, reweighted := r.reweighted[edge.ID]; !reweighted {
-				suspect(edge.ID)
+				mark(edge.ID)
 			}
 		}
 	}
 }
 
-func (r *Repair) suspectBit(origin Origin) uint {
-	return uint(radix.Share(origin.firstPlace(), 64*len(r.suspects)))
+func (r *Repair) originBit(origin Origin) uint {
+	return uint(radix.Share(origin.firstPlace(), 64*len(r.mayForkFrom)))
 }
 
 // Forks yields the step that a visit now takes, if it is not the one that it took before. It does
 // so for each neighbour that has the visit's origin: [Splice] ignores a fork that is not on the path.
 // Call it only if [Repair.AffectsVisits].
 func (r *Repair) Forks(visit Visit, yield func(from ID, next Neighbour)) {
-	if bit := r.suspectBit(visit.Origin); r.suspects[bit/64]&(1<<(bit%64)) == 0 {
+	if bit := r.originBit(visit.Origin); r.mayForkFrom[bit/64]&(1<<(bit%64)) == 0 {
 		return
 	}
 	edges := r.incoming.Edges
@@ -148,15 +147,16 @@ func (r *Repair) ForkAtStart(number uint16) (next Neighbour, forks bool) {
 }
 
 // fork compares the steps of a walk that used to arrive on one weight, and now does on another.
-func (r *Repair) fork(walk Walk, was, is float64) (next Neighbour, forks bool) {
-	if (was == is && r.outOfReach(walk, is)) || !r.eligibleMayDiffer(was, is) {
+func (r *Repair) fork(walk Walk, oldArrival, newArrival float64) (next Neighbour, forks bool) {
+	if (oldArrival == newArrival && r.outOfReach(walk, newArrival)) || !r.eligibleMayDiffer(oldArrival, newArrival) {
 		return Neighbour{}, false
 	}
-	if r.patience--; r.patience == 0 {
+	r.stepsUntilReach--
+	if r.stepsUntilReach == 0 {
 		r.reach = newReach(r.before.Ring, r.after.Ring, r.changes)
 	}
-	old, _, _ := r.before.Step(walk, was)
-	next, _, _ = r.after.Step(walk, is)
+	old, _, _ := r.before.Step(walk, oldArrival)
+	next, _, _ = r.after.Step(walk, newArrival)
 	return next, next.ID != old.ID || (next.Weight == 0) != (old.Weight == 0)
 }
 
@@ -168,17 +168,17 @@ func (r *Repair) outOfReach(walk Walk, arrival float64) bool {
 	return !r.reach.covers(point, arrival)
 }
 
-// eligibleMayDiffer compares the neighbours above was, before, with those above is, after. They
-// are the same if no edge crossed the higher of the two weights, and none lies between them on the
-// side that has the lower.
-func (r *Repair) eligibleMayDiffer(was, is float64) bool {
+// eligibleMayDiffer compares the neighbours that were eligible with those that are now. They
+// are the same if no changed edge crossed the higher of the two weights, and the neighbourhood that
+// goes with the lower weight has no edge between the two.
+func (r *Repair) eligibleMayDiffer(oldArrival, newArrival float64) bool {
 	switch {
-	case r.isCrossed(max(was, is)):
+	case r.isCrossed(max(oldArrival, newArrival)):
 		return true
-	case was < is:
-		return r.before.mayHaveWeight(was, is)
-	case is < was:
-		return r.after.mayHaveWeight(is, was)
+	case oldArrival < newArrival:
+		return r.before.mayHaveWeight(oldArrival, newArrival)
+	case newArrival < oldArrival:
+		return r.after.mayHaveWeight(newArrival, oldArrival)
 	}
 	return false
 }

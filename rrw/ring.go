@@ -49,9 +49,9 @@ func (s *RingSorter) Sort(seed Seed, vertex ID, edges []Neighbour) Ring {
 	return r
 }
 
-// search returns the index of the first edge at or after a place, among the edges of the arc that
-// holds it, which is one of so many. Places are spread evenly, so it can guess, and correct the
-// guess by how far off it was.
+// search returns the index of the first edge at or after a place. The ring is cut into a number of
+// equal arcs, and edges is the arc that holds the place. Places are spread evenly, so this is an
+// interpolation search.
 func (o order) search(edges []Neighbour, place uint64, arcs int) int {
 	if len(edges) == 0 {
 		return 0

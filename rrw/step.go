@@ -31,7 +31,7 @@ func (n *Neighbourhood) Step(walk Walk, arrival float64) (next Neighbour, missin
 
 	w := window{preference: preference, room: Window, lowest: math.MaxUint64}
 	if arrival > n.Tiers[tier].Above {
-		w.sift = arrival
+		w.above = arrival
 	}
 	w.add(arcs[home][from:])
 	for i := 1; i < len(arcs) && w.room > 0; i++ {
@@ -45,33 +45,33 @@ func (n *Neighbourhood) Step(walk Walk, arrival float64) (next Neighbour, missin
 	return w.best, Arc{}, true
 }
 
-// Narrow drops from the top tier, in place, the edges that are not heavier than arrival. It spares
-// each of the steps that follow from sifting them out, and none of those may arrive on less.
+// Narrow drops from the top tier, in place, the edges that are not heavier than arrival. That saves
+// later steps from filtering them out, but no later step may arrive on a lower weight.
 func (n *Neighbourhood) Narrow(arrival float64) {
 	if top := &n.Tiers[len(n.Tiers)-1]; arrival > top.Above {
-		top.Above, top.Arcs[0] = arrival, sift(top.Arcs[0], top.Arcs[0], arrival)
+		top.Above, top.Arcs[0] = arrival, copyHeavier(top.Arcs[0], top.Arcs[0], arrival)
 	}
 }
 
 // A window is the eligible edges that a step has seen so far.
 type window struct {
 	preference order
-	sift       float64 // edges must be heavier than this; 0 if all are
+	above      float64 // edges must be heavier than this; 0 if all are
 	room       int
 	best       Neighbour
-	lowest     uint64 // its rank
+	lowest     uint64 // the rank of best
 }
 
 func (w *window) add(edges []Neighbour) {
 	if w.room == 0 || len(edges) == 0 {
 		return
 	}
-	if w.sift > 0 {
-		edges = sift(make([]Neighbour, Window)[:w.room], edges, w.sift)
+	if w.above > 0 {
+		edges = copyHeavier(make([]Neighbour, Window)[:w.room], edges, w.above)
 	}
 	edges = edges[:min(len(edges), w.room)]
 	w.room -= len(edges)
-	// Carrying the best edge's values along, and not its index, compiles without a branch.
+	// Keeping the best edge's values instead of its index lets the loop compile without a branch.
 	preference, lowest, id, weight := w.preference, w.lowest, w.best.ID, math.Float64bits(w.best.Weight)
 	for _, edge := range edges {
 		rank, bits := preference.of(edge.ID), math.Float64bits(edge.Weight)
@@ -82,9 +82,9 @@ func (w *window) add(edges []Neighbour) {
 	w.lowest, w.best = lowest, Neighbour{id, math.Float64frombits(weight)}
 }
 
-// sift fills into with the edges above a weight, as many as fit. It writes every edge and counts only
-// those, since a branch on the weight would be mispredicted all the time.
-func sift(into, edges []Neighbour, weight float64) []Neighbour {
+// copyHeavier copies the edges above a weight, as many as fit. It writes every edge but counts only
+// the heavier ones, since a branch on the weight would be mispredicted all the time.
+func copyHeavier(into, edges []Neighbour, weight float64) []Neighbour {
 	var filled uint
 	for _, edge := range edges {
 		if filled >= uint(len(into)) {

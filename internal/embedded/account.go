@@ -49,21 +49,21 @@ func (a account) String() string {
 	return id
 }
 
-// take makes the account the owner of a path that we have just created.
-func (a account) take(path string) error {
+// chown makes the account the owner of a path that we have just created.
+func (a account) chown(path string) error {
 	if !isRoot() {
 		return nil
 	}
 	return os.Lchown(path, a.uid, a.gid)
 }
 
-// checkReaches names the first folder on the way to dir that the account cannot
+// checkCanEnter names the first folder on the way to dir that the account cannot
 // enter, and the flag that moves dir. It asks the kernel, which knows about ACLs.
-func (a account) checkReaches(ctx context.Context, dir, flag string) error {
+func (a account) checkCanEnter(ctx context.Context, dir, flag string) error {
 	if !isRoot() || dir == "/" {
 		return nil
 	}
-	if err := a.checkReaches(ctx, filepath.Dir(dir), flag); err != nil {
+	if err := a.checkCanEnter(ctx, filepath.Dir(dir), flag); err != nil {
 		return err
 	}
 	err := a.command(ctx, "/bin/sh", "-c", `test -x "$0" || test ! -e "$0"`, dir).Run()

@@ -80,7 +80,7 @@ func (s Server) binariesFor(ctx context.Context, major int, owner account) (bina
 	if err != nil {
 		return binaries{}, cmp.Or(ctx.Err(), err)
 	}
-	return bin, owner.checkReaches(ctx, bin.dir, "--pg-bin")
+	return bin, owner.checkCanEnter(ctx, bin.dir, "--pg-bin")
 }
 
 func (s Server) findBinaries(ctx context.Context, major int) (binaries, error) {

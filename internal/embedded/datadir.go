@@ -43,7 +43,7 @@ func makeDataDir(ctx context.Context, dir string, owner account) error {
 	if !isRoot() {
 		return os.MkdirAll(dir, 0o700)
 	}
-	if err := owner.checkReaches(ctx, filepath.Dir(dir), "--data-dir"); err != nil {
+	if err := owner.checkCanEnter(ctx, filepath.Dir(dir), "--data-dir"); err != nil {
 		return err
 	}
 	if err := makeReachableDirs(dir); err != nil {
@@ -55,7 +55,7 @@ func makeDataDir(ctx context.Context, dir string, owner account) error {
 			return err
 		}
 	}
-	return owner.checkReaches(ctx, dir, "--data-dir")
+	return owner.checkCanEnter(ctx, dir, "--data-dir")
 }
 
 // makeReachableDirs is [os.MkdirAll] with mode 0755 whatever the umask.

@@ -65,7 +65,7 @@ func (s Server) provider() (embeddedpostgres.BinaryProvider, error) {
 
 func (s Server) downloadProvider(cache string) embeddedpostgres.DownloadProvider {
 	// The provider's own timeout, two minutes, is short for a slow line.
-	client := &http.Client{Transport: announcingTransport{s}, Timeout: patience}
+	client := &http.Client{Transport: announcingTransport{s}, Timeout: slowStepTimeout}
 	return embeddedpostgres.DownloadProvider{CacheDir: cache, Client: client}
 }
 
@@ -83,7 +83,7 @@ func makeCacheDir() (string, error) {
 	if isRoot() {
 		// Not /var/cache/rrwd, which systemd gives to a service of that name.
 		const dir = "/var/cache/rrwd-postgresql"
-		return dir, makeRootsDir(dir)
+		return dir, makeRootOnlyDir(dir)
 	}
 	base, err := os.UserCacheDir()
 	if err != nil {

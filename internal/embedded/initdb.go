@@ -69,7 +69,7 @@ func (s Server) initialize(ctx context.Context) error {
 }
 
 func (s Server) initdb(ctx context.Context, bin binaries, owner account, pgdata string) error {
-	if err := owner.take(pgdata); err != nil {
+	if err := owner.chown(pgdata); err != nil {
 		return err
 	}
 	// The C locale exists everywhere, and no upgrade of the system reorders its indexes.

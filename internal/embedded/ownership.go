@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 )
 
-// isSafeToRun is false if running a program would lend root's rights to whoever can replace it.
+// isSafeToRun is false if this process is root and another user could replace the program.
 func isSafeToRun(program string) bool { return !isRoot() || checkOnlyRootWrites(program) == nil }
 
-// makeRootsDir creates a folder whose contents root can trust.
-func makeRootsDir(dir string) error {
+// makeRootOnlyDir creates a folder whose contents root can trust.
+func makeRootOnlyDir(dir string) error {
 	if err := makeReachableDirs(dir); err != nil {
 		return err
 	}

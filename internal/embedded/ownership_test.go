@@ -19,7 +19,7 @@ func foreignDir(t *testing.T) (string, account) {
 	owner, err := newOwner()
 	require.NoError(t, err)
 	dir := reachableTempDir(t)
-	require.NoError(t, owner.take(dir))
+	require.NoError(t, owner.chown(dir))
 	return dir, owner
 }
 
@@ -30,10 +30,10 @@ func TestRootDownloadsOnlyIntoItsOwnFolder(t *testing.T) {
 	require.NoError(t, os.Symlink(filepath.Join("..", filepath.Base(foreign)), filepath.Join(own, "outwards")))
 	require.NoError(t, os.Symlink(own, filepath.Join(foreign, "inwards")))
 
-	assert.NoError(t, makeRootsDir(filepath.Join(own, "cache")))
-	assert.ErrorContains(t, makeRootsDir(shared), shared)
+	assert.NoError(t, makeRootOnlyDir(filepath.Join(own, "cache")))
+	assert.ErrorContains(t, makeRootOnlyDir(shared), shared)
 	for _, dir := range []string{foreign, filepath.Join(foreign, "cache"), filepath.Join(foreign, "inwards"), filepath.Join(own, "outwards")} {
-		assert.ErrorContains(t, makeRootsDir(dir), "users other than root can change "+foreign+",", dir)
+		assert.ErrorContains(t, makeRootOnlyDir(dir), "users other than root can change "+foreign+",", dir)
 	}
 }
 

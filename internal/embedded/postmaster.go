@@ -14,8 +14,8 @@ import (
 const (
 	pollInterval = 10 * time.Millisecond
 
-	// patience covers crash recovery or a last checkpoint on a slow disk.
-	patience = 15 * time.Minute
+	// slowStepTimeout allows for a download, crash recovery or a last checkpoint on a slow machine.
+	slowStepTimeout = 15 * time.Minute
 )
 
 // isReady takes no lock and starts no process. The pid file alone may be left
@@ -46,7 +46,7 @@ func (s Server) launch(ctx context.Context, db database) error {
 	if db.owner.uid == 0 {
 		return fmt.Errorf("%s belongs to root, as which PostgreSQL does not run; chown -R the data folder to another user", db.path(""))
 	}
-	if err := db.owner.checkReaches(ctx, db.dataDir, "--data-dir"); err != nil {
+	if err := db.owner.checkCanEnter(ctx, db.dataDir, "--data-dir"); err != nil {
 		return err
 	}
 	bin, err := s.binariesFor(ctx, db.major, db.owner)
@@ -80,7 +80,7 @@ func (db database) pgctlStart(ctx context.Context, bin binaries) error {
 	// relative log file, and PGDATA in place of --pgdata.
 	options := fmt.Sprintf("-c listen_addresses= -p %d -k %s", port, quoteForShell(quoteForList(db.socket.dir)))
 	err := db.owner.run(ctx, db.path(""), bin.path("pg_ctl"), "start", "--silent", "--wait",
-		"--timeout="+strconv.Itoa(int(patience.Seconds())), "--log="+logName, "--options="+options)
+		"--timeout="+strconv.Itoa(int(slowStepTimeout.Seconds())), "--log="+logName, "--options="+options)
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
@@ -100,8 +100,8 @@ func (db database) shutDown(ctx context.Context) error {
 	defer lock.Close()
 
 	// A server has no socket in its first and last moments.
-	isSilent := func(ctx context.Context) bool { return db.isInTransition(ctx) && !db.socket.answers(ctx) }
-	if err := db.waitWhile(ctx, isSilent); err != nil {
+	hasNoSocket := func(ctx context.Context) bool { return db.isInTransition(ctx) && !db.socket.answers(ctx) }
+	if err := db.waitWhile(ctx, hasNoSocket); err != nil {
 		return err
 	}
 	pid := db.readPIDFile().pid
@@ -124,7 +124,7 @@ func (db database) shutDown(ctx context.Context) error {
 }
 
 func (db database) waitWhile(ctx context.Context, busy func(context.Context) bool) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, slowStepTimeout)
 	defer cancel()
 	for busy(ctx) {
 		select {

@@ -67,7 +67,7 @@ func TestStalePIDFile(t *testing.T) {
 			require.NoError(t, s.Stop(t.Context()))
 			for _, path := range []string{db.path(pidFileName), db.socket.path() + ".lock"} {
 				require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-				require.NoError(t, db.owner.take(path))
+				require.NoError(t, db.owner.chown(path))
 			}
 			status, err := s.Status(t.Context())
 			require.NoError(t, err)

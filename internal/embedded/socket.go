@@ -43,7 +43,7 @@ func (s socket) path() string {
 	return filepath.Join(s.dir, fmt.Sprintf(".s.PGSQL.%d", port))
 }
 
-// dsn names the port and the user so that PGPORT and PGUSER do not.
+// dsn includes the port and the user, so that PGPORT and PGUSER cannot change them.
 func (s socket) dsn() string {
 	// libpq does not read + as a space, and slashes are easier on the eye.
 	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(s.dir))
@@ -57,7 +57,7 @@ func (s socket) makeDir() error {
 	} else if err != nil {
 		return err
 	}
-	return s.owner.take(s.dir)
+	return s.owner.chown(s.dir)
 }
 
 // checkPrivate matters most under /tmp, where anyone could have made the folder.
@@ -72,7 +72,7 @@ func (s socket) checkPrivate() error {
 	return nil
 }
 
-// answers connects and hangs up, of which the server logs nothing.
+// answers reports whether a server listens. Connecting and hanging up leaves nothing in its log.
 func (s socket) answers(ctx context.Context) bool {
 	if s.checkPrivate() != nil {
 		return false

@@ -25,7 +25,7 @@ type Edge struct {
 type Graph struct {
 	space   *spill.Space
 	rows    []row
-	volumes []float64 // the weight of a node's edges, with those that ran inside it
+	volumes []float64 // the weight of a node's edges, including those inside the group that it stands for
 	blocks  []spill.Block
 	pending []Edge // the next block
 	read    []Edge
@@ -40,7 +40,7 @@ const (
 	blockEdges = 1 << 20 / edgeBytes
 )
 
-// NewGraph returns a graph of so many nodes, without edges.
+// NewGraph returns a graph with the given number of nodes, and no edges.
 func NewGraph(space *spill.Space, nodes int) *Graph {
 	return &Graph{space: space, rows: make([]row, nodes), volumes: make([]float64, nodes)}
 }
@@ -71,7 +71,8 @@ func (g *Graph) edges(node Node) []Edge {
 		return g.pending[r.first:][:r.count]
 	}
 	g.read = slices.Grow(g.read[:0], int(r.count))[:r.count]
-	if g.err = g.blocks[r.block].ReadAt(asBytes(g.read), int(r.first)*edgeBytes); g.err != nil {
+	g.err = g.blocks[r.block].ReadAt(asBytes(g.read), int(r.first)*edgeBytes)
+	if g.err != nil {
 		return nil
 	}
 	return g.read

@@ -78,9 +78,9 @@ func (t *tally) reset() {
 	t.touched = t.touched[:0]
 }
 
-// best returns the group that a node gains most by moving to, if that is over a margin, and the gain.
-// A group is worth the weight to it, less a price for each unit of its volume, which leaves the node
-// out. It resets the tally.
+// best returns the group that a node should move to, and the gain. The node stays unless the gain
+// exceeds the margin. A group is worth the node's weight to it, minus price times its volume. The
+// volumes must not include the node. It resets the tally.
 func (t *tally) best(volumes []float64, from Node, price, margin float64) (to Node, gain float64) {
 	defer t.reset()
 	staying := t.weight[from] - price*volumes[from]

@@ -31,16 +31,16 @@ type Options struct {
 
 const (
 	maxRounds = 10
-	// enough is the gain in modularity below which a round is the last.
-	enough = 1e-3
-	// steady is the most that the last round may change the resolution by.
-	steady = 0.02
+	// minGain is the gain in modularity below which a round is the last.
+	minGain = 1e-3
+	// maxResolutionChange is the most that the last round may change the resolution by.
+	maxResolutionChange = 0.02
 
-	// If sticky, a node moves only to gain this share of its volume, and a community comes apart
-	// only where the weight across is below this share of what would hold it together.
-	stickyInertia, stickyHold = 0.02, 0.75
-	// noise is the least inertia: rounding errors must not move a node back and forth.
-	noise = 1e-6
+	// A node moves only if it gains more than a margin, which is a share of its volume. The small
+	// one keeps rounding errors from moving a node back and forth.
+	roundingMargin, stickyMargin = 1e-6, 0.02
+	// stickyRefinement lowers the resolution while refining, so that a community splits less readily.
+	stickyRefinement = 0.75
 )
 
 // A Result is a partition.
@@ -59,14 +59,14 @@ func Partition(ctx context.Context, g *Graph, start []Node, options Options) (re
 	}
 	result.Community, o.shares = slices.Clone(start), o.measure(g, start)
 	for round := 1; round <= maxRounds; round++ {
-		o.resolution, o.gained, o.searching = o.Scale*o.shares.resolution(), 0, round == 1 && !o.Sticky
+		o.resolution, o.gained, o.estimating = o.Scale*o.shares.resolution(), 0, round == 1 && !o.Sticky
 		if result.Community, result.Count, err = o.round(ctx, g, result.Community); err != nil {
 			return Result{}, err
 		}
 		if o.Progress != nil {
 			o.Progress(round)
 		}
-		if 2*o.gained <= enough*o.total && math.Abs(o.Scale*o.shares.resolution()/o.resolution-1) < steady {
+		if 2*o.gained <= minGain*o.total && math.Abs(o.Scale*o.shares.resolution()/o.resolution-1) < maxResolutionChange {
 			break
 		}
 	}
@@ -81,7 +81,7 @@ type optimiser struct {
 	shares shares // of the last round's result
 
 	resolution float64
-	searching  bool    // nothing is known of the resolution yet
+	estimating bool    // nothing is known of the resolution yet
 	gained     float64 // by the moves of this round, as weight
 }
 
@@ -104,9 +104,10 @@ func (o *optimiser) round(ctx context.Context, g *Graph, community []Node) ([]No
 		ofPiece[p] = community[node]
 	}
 	renumber(ofPiece, g.Len())
-	if o.searching {
-		// Many small groups call for a high resolution, which would take many rounds to climb to.
-		// Stop short of it: the communities are still too fine, and rounds seldom come back down.
+	if o.estimating {
+		// A graph of many small groups needs a high resolution, and raising it only between rounds is
+		// slow. The estimate is lowered by 1, because the communities are still too small at this
+		// point, and later rounds seldom correct a resolution that is too high.
 		o.resolution = o.Scale * max(o.measure(coarse, ofPiece).resolution()-1, 1)
 	}
 	ofPiece, count, err := o.round(ctx, coarse, ofPiece)
@@ -134,25 +135,25 @@ func (o *optimiser) move(ctx context.Context, g *Graph, community, order []Node)
 		}
 	}
 
-	price, inertia := o.resolution/o.total, noise
+	price, margin := o.resolution/o.total, roundingMargin
 	if o.Sticky {
-		inertia = stickyInertia
+		margin = stickyMargin
 	}
-	links, settled := newTally(g.Len()), make([]bool, g.Len())
+	links, visited := newTally(g.Len()), make([]bool, g.Len())
 	for moved := true; moved && ctx.Err() == nil; {
 		moved = false
 		for _, node := range order {
-			if settled[node] {
+			if visited[node] {
 				continue
 			}
-			settled[node] = true
+			visited[node] = true
 			edges, from, volume := g.edges(node), community[node], g.volumes[node]
 			links.addAll(edges, community)
 			if sizes[from] > 1 {
 				links.touched = append(links.touched, empty[len(empty)-1])
 			}
 			volumes[from] -= volume
-			to, gain := links.best(volumes, from, price*volume, inertia*volume)
+			to, gain := links.best(volumes, from, price*volume, margin*volume)
 			volumes[to] += volume
 			if to == from {
 				continue
@@ -160,14 +161,16 @@ func (o *optimiser) move(ctx context.Context, g *Graph, community, order []Node)
 
 			community[node], moved = to, true
 			o.gained += gain
-			if sizes[to]++; sizes[to] == 1 {
+			sizes[to]++
+			sizes[from]--
+			if sizes[to] == 1 {
 				empty = empty[:len(empty)-1]
 			}
-			if sizes[from]--; sizes[from] == 0 {
+			if sizes[from] == 0 {
 				empty, volumes[from] = append(empty, from), 0
 			}
 			for _, edge := range edges {
-				settled[edge.To] = settled[edge.To] && community[edge.To] == to
+				visited[edge.To] = visited[edge.To] && community[edge.To] == to
 			}
 		}
 	}
@@ -179,7 +182,7 @@ func (o *optimiser) refine(g *Graph, community, order []Node) []Node {
 	piece, volumes := Singletons(g.Len()), slices.Clone(g.volumes)
 	price := o.resolution / o.total
 	if o.Sticky {
-		price *= stickyHold
+		price *= stickyRefinement
 	}
 	links, joined := newTally(g.Len()), make([]bool, g.Len())
 	for _, node := range order {

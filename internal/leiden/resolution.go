@@ -32,8 +32,8 @@ func (o *optimiser) measure(g *Graph, community []Node) (s shares) {
 //
 // Resolution 1 lumps groups together, the more so the more there are. Modularity is the likelihood
 // of a planted partition if the resolution is the logarithmic mean of the densities within and
-// between communities, each relative to chance. But that value feeds on itself, since finer
-// communities are denser, and goes on to cut up real groups. Its square root does not.
+// between communities, each relative to chance. But smaller communities are denser, so that
+// value rises with each round until it cuts up real groups. Its square root stays stable.
 func (s shares) resolution() float64 {
 	within, between := s.inside/s.expected, (1-s.inside)/(1-s.expected)
 	if within > between && between > 0 {

@@ -1,7 +1,7 @@
 // Package lineage gives groups ids that last from one partition to the next.
 //
-// An old and a new group are kin if they share at least half of the smaller one. Kin are paired off
-// by the number of members that they share, most first, and the new group of a pair keeps the id.
+// An old and a new group match if they share at least half of the smaller one. Matches are paired
+// off by the number of shared members, most first, and the new group of a pair keeps the id.
 // So an id survives joins and leaves, stays with the larger part in a split, and in a merge is that
 // of the larger part. Each id begins with one event and stops with at most one.
 package lineage
@@ -101,8 +101,8 @@ func Match[M cmp.Ordered](before map[M]ID, groups [][]M, last ID) Result {
 			continue
 		}
 		event := Event{Kind: Ended, Group: id}
-		if heir, found := wentTo[id]; found {
-			event.Kind, event.Other = Merged, result.IDs[heir]
+		if successor, found := wentTo[id]; found {
+			event.Kind, event.Other = Merged, result.IDs[successor]
 		}
 		result.Events = append(result.Events, event)
 	}

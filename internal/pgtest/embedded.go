@@ -39,17 +39,17 @@ func startEmbedded(ctx context.Context, binDir string) (*server, error) {
 	return &server{dsn: dsn, remove: remove}, nil
 }
 
-// startReaper starts a process that cleans up when reap is called or this one
-// dies: after a panic, a timeout or Ctrl-C, [Main] never gets the chance.
+// startReaper starts a process that cleans up when reap is called or the test binary dies, because
+// [Main] cannot clean up after a panic, a timeout or Ctrl-C.
 func startReaper(dir string) (reap func() error, err error) {
 	cmd := exec.Command("/bin/sh", "-c", reaperScript, dir)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	lifeline, err := cmd.StdinPipe()
+	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	return func() error { return errors.Join(lifeline.Close(), cmd.Wait()) }, nil
+	return func() error { return errors.Join(stdin.Close(), cmd.Wait()) }, nil
 }

@@ -15,8 +15,8 @@ type Record[T any] struct {
 
 const (
 	insertionLimit = 24
-	maxSpare       = 1 << 20 // records; a rare larger sort does not leave its memory behind
-	maxDigitBits   = 11      // the counters and write heads of one pass stay in cache
+	maxSpare       = 1 << 20 // A buffer of more records is released after its sort.
+	maxDigitBits   = 11      // With more, the counters of one pass would not fit in the cache.
 )
 
 // A Sorter keeps its working memory from one sort to the next. The zero value is ready.
@@ -106,7 +106,7 @@ func insertionSort[T any](records []Record[T]) {
 	}
 }
 
-// Take cuts from the front of records those that have a key.
+// Take removes the leading records that have the given key, and returns them.
 func Take[T any](records *[]Record[T], key uint64) []Record[T] {
 	all, end := *records, 0
 	for end < len(all) && all[end].Key == key {
@@ -136,7 +136,7 @@ func Keys[T any](records []Record[T]) []uint64 {
 	return keys
 }
 
-// Share says in which of n equal shares of all keys a key lies.
+// Share cuts the range of uint64 into n equal parts, and returns the part that holds the key.
 func Share(key uint64, n int) int {
 	share, _ := bits.Mul64(key, uint64(n))
 	return int(share)

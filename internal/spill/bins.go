@@ -9,7 +9,7 @@ import (
 // Bins sort records of any length into numbered bins, for one goroutine.
 type Bins struct {
 	space    *Space
-	gathered map[int64][]byte
+	buffered map[int64][]byte
 	bytes    int
 	pieces   map[int64][]piece
 }
@@ -22,13 +22,14 @@ type piece struct {
 
 // NewBins returns empty bins.
 func NewBins(space *Space) *Bins {
-	return &Bins{space: space, gathered: make(map[int64][]byte), pieces: make(map[int64][]piece)}
+	return &Bins{space: space, buffered: make(map[int64][]byte), pieces: make(map[int64][]piece)}
 }
 
 // Add appends a copy of a record to a bin.
 func (b *Bins) Add(bin int64, record []byte) error {
-	b.gathered[bin] = append(b.gathered[bin], record...)
-	if b.bytes += len(record); b.bytes < b.space.runBytes {
+	b.buffered[bin] = append(b.buffered[bin], record...)
+	b.bytes += len(record)
+	if b.bytes < b.space.runBytes {
 		return nil
 	}
 	return b.Seal()
@@ -37,11 +38,11 @@ func (b *Bins) Add(bin int64, record []byte) error {
 // Seal makes all that was added readable.
 func (b *Bins) Seal() (err error) {
 	block, data := new(Block), make([]byte, 0, b.bytes)
-	for bin, records := range b.gathered {
+	for bin, records := range b.buffered {
 		b.pieces[bin] = append(b.pieces[bin], piece{block, len(data), len(records)})
 		data = append(data, records...)
 	}
-	clear(b.gathered)
+	clear(b.buffered)
 	b.bytes = 0
 	*block, err = b.space.Put(data)
 	return err
@@ -50,7 +51,7 @@ func (b *Bins) Seal() (err error) {
 // Filled lists the bins that have sealed records, in order.
 func (b *Bins) Filled() []int64 { return slices.Sorted(maps.Keys(b.pieces)) }
 
-// Read yields the records of some bins in the order of their adding, several whole ones at a time.
+// Read yields the records of some bins in the order in which they were added, several at a time.
 // The bytes must not be kept.
 func (b *Bins) Read(bins []int64) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
@@ -58,7 +59,8 @@ func (b *Bins) Read(bins []int64) iter.Seq2[[]byte, error] {
 		for _, bin := range bins {
 			for _, p := range b.pieces[bin] {
 				data = resize(data, p.size)
-				if err := p.block.ReadAt(data, p.offset); !yield(data, err) || err != nil {
+				err := p.block.ReadAt(data, p.offset)
+				if !yield(data, err) || err != nil {
 					return
 				}
 			}

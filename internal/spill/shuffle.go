@@ -12,9 +12,9 @@ import (
 // A Shuffle takes records in any order and gives them back one [Range] at a time, sorted by key.
 // Records are stored as their bytes, so T must hold no pointer.
 type Shuffle[T any] struct {
-	space   *Space
-	readers sync.Pool
-	outsize sync.Mutex
+	space     *Space
+	readers   sync.Pool
+	oversized sync.Mutex // is held while a range far above the usual size is in memory
 
 	mu      sync.Mutex
 	runs    []*run
@@ -40,7 +40,7 @@ func NewShuffle[T any](space *Space) *Shuffle[T] {
 type Writer[T any] struct {
 	shuffle  *Shuffle[T]
 	limit    int
-	gathered []radix.Record[T]
+	buffered []radix.Record[T]
 	grouped  []radix.Record[T]
 }
 
@@ -58,21 +58,21 @@ func (s *Shuffle[T]) Writer() *Writer[T] {
 
 // Add adds a record. [Shuffle.Seal] reports any failure.
 func (w *Writer[T]) Add(key uint64, value T) {
-	if len(w.gathered) == cap(w.gathered) {
+	if len(w.buffered) == cap(w.buffered) {
 		w.makeRoom()
 	}
-	w.gathered = append(w.gathered, radix.Record[T]{Key: key, Value: value})
+	w.buffered = append(w.buffered, radix.Record[T]{Key: key, Value: value})
 }
 
 func (w *Writer[T]) makeRoom() {
-	if n := len(w.gathered); n < w.limit {
-		w.gathered = slices.Grow(w.gathered, min(7*n+32, w.limit-n))
+	if n := len(w.buffered); n < w.limit {
+		w.buffered = slices.Grow(w.buffered, min(7*n+32, w.limit-n))
 	} else {
 		w.flush()
 	}
 }
 
-// Release hands the writer back, to be used again with what it has gathered.
+// Release hands the writer back, to be used again with what it has buffered.
 func (w *Writer[T]) Release() {
 	w.shuffle.mu.Lock()
 	defer w.shuffle.mu.Unlock()
@@ -80,21 +80,21 @@ func (w *Writer[T]) Release() {
 }
 
 func (w *Writer[T]) flush() {
-	if len(w.gathered) == 0 {
+	if len(w.buffered) == 0 {
 		return
 	}
 	r := new(run)
-	for i := range w.gathered {
-		r.starts[bucket(w.gathered[i].Key)+1]++
+	for i := range w.buffered {
+		r.starts[bucket(w.buffered[i].Key)+1]++
 	}
 	for b := range buckets {
 		r.starts[b+1] += r.starts[b]
 	}
 	next := r.starts
-	w.grouped = resize(w.grouped, len(w.gathered))
-	for i := range w.gathered {
-		b := bucket(w.gathered[i].Key)
-		w.grouped[next[b]] = w.gathered[i]
+	w.grouped = resize(w.grouped, len(w.buffered))
+	for i := range w.buffered {
+		b := bucket(w.buffered[i].Key)
+		w.grouped[next[b]] = w.buffered[i]
 		next[b]++
 	}
 
@@ -104,9 +104,9 @@ func (w *Writer[T]) flush() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.runs = append(s.runs, r)
-	s.len += int64(len(w.gathered))
+	s.len += int64(len(w.buffered))
 	s.err = cmp.Or(s.err, err)
-	w.gathered = w.gathered[:0]
+	w.buffered = w.buffered[:0]
 }
 
 // Seal makes all that released writers have added readable.
@@ -145,10 +145,10 @@ func (s *Shuffle[T]) Read(r Range, use func([]radix.Record[T]) error) error {
 	if !ok {
 		reading = new(reader[T])
 	}
-	// A key with a great many records makes its range outsize. Only one such is in memory at a time.
+	// A key with a great many records makes its range oversized. Reading those one at a time bounds memory.
 	if total*recordSize[T]() > 8*s.space.runBytes && total > 4*usual {
-		s.outsize.Lock()
-		defer s.outsize.Unlock()
+		s.oversized.Lock()
+		defer s.oversized.Unlock()
 	} else {
 		defer s.readers.Put(reading)
 	}
@@ -165,7 +165,7 @@ func (s *Shuffle[T]) Read(r Range, use func([]radix.Record[T]) error) error {
 	return use(reading.records)
 }
 
-// Drain is [Shuffle.Read] for the last time: it frees the pages that no later range needs.
+// Drain reads a range like [Shuffle.Read], but only once: it frees the pages that no later range needs.
 func (s *Shuffle[T]) Drain(r Range, use func([]radix.Record[T]) error) error {
 	return s.Read(r, func(records []radix.Record[T]) error {
 		s.mu.Lock()

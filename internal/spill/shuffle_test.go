@@ -51,7 +51,7 @@ func TestShuffleReturnsEachRecordOnceAndInOrder(t *testing.T) {
 		require.NoError(t, err)
 		assert.Empty(t, files, "a kill must leave no file behind")
 		shuffle.Close()
-		assert.Equal(t, resident, space.unspent)
+		assert.Equal(t, resident, space.memoryLeft)
 		assert.EqualValues(t, space.diskBytes/pageBytes, len(space.freeDisk))
 		space.Close()
 	}

@@ -20,13 +20,13 @@ type page struct {
 	offset int64
 }
 
-// A Space hands out pages, and takes them back to be used again: memory and page cache cost far
-// more at their first touch than later. It is safe for concurrent use.
+// A Space hands out pages, and takes them back to be used again: the first write to new memory or
+// a new part of a file is far slower than later ones. It is safe for concurrent use.
 type Space struct {
 	runBytes int
 
 	mu                   sync.Mutex
-	unspent              int64 // of the memory budget
+	memoryLeft           int64 // of the memory budget
 	freeMemory, freeDisk []page
 	disk                 *os.File
 	diskBytes            int64
@@ -35,7 +35,7 @@ type Space struct {
 // NewSpace returns a space that keeps up to resident bytes in memory, and whose writers each
 // gather runBytes before they hand them over. It touches the disk only once its memory is full.
 func NewSpace(resident int64, runBytes int) *Space {
-	return &Space{unspent: resident, runBytes: runBytes}
+	return &Space{memoryLeft: resident, runBytes: runBytes}
 }
 
 // Close removes the scratch file.
@@ -46,9 +46,9 @@ func (s *Space) Close() {
 	}
 }
 
-// take returns a page for size bytes. One in memory is cut to size if that is well under a page,
-// which keeps small updates small.
-func (s *Space) take(size int) (page, error) {
+// allocate returns a page for size bytes. Well under a page, it allocates only that much memory, so
+// that small updates use little.
+func (s *Space) allocate(size int) (page, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if size > pageBytes/4 {
@@ -59,8 +59,8 @@ func (s *Space) take(size int) (page, error) {
 			return p, nil
 		}
 	}
-	if s.unspent >= int64(size) {
-		s.unspent -= int64(size)
+	if s.memoryLeft >= int64(size) {
+		s.memoryLeft -= int64(size)
 		return page{memory: make([]byte, size)}, nil
 	}
 	if last := len(s.freeDisk) - 1; last >= 0 {
@@ -85,14 +85,14 @@ func (s *Space) take(size int) (page, error) {
 type Block struct {
 	space *Space
 	pages []page
-	freed int // of the pages
+	freed int // how many of the first pages have been given back
 }
 
 // Put stores a copy of data.
 func (s *Space) Put(data []byte) (Block, error) {
 	block := Block{space: s}
 	for piece := range slices.Chunk(data, pageBytes) {
-		p, err := s.take(len(piece))
+		p, err := s.allocate(len(piece))
 		if p.memory != nil {
 			copy(p.memory, piece)
 		} else if err == nil {
@@ -135,7 +135,7 @@ func (b *Block) freeBefore(offset int) {
 		case pageBytes:
 			s.freeMemory = append(s.freeMemory, p)
 		default:
-			s.unspent += int64(len(p.memory))
+			s.memoryLeft += int64(len(p.memory))
 		}
 	}
 }

@@ -1,7 +1,7 @@
 // Package unionfind keeps disjoint sets of numbers.
 package unionfind
 
-// Sets partition the numbers from 0. Each holds one nearer to the root of its set.
+// Sets partition the numbers from 0. Element i is the parent of i, and a root is its own parent.
 type Sets []int32
 
 // New returns n sets of one number each.
