@@ -72,10 +72,11 @@ func (a *app) configure(command *cobra.Command, _ []string) error {
 	if !a.quiet {
 		a.options.Progress = a.progress.show
 	}
-	// Garbage counts against the budget too. Below it there is no hurry to collect.
+	// Garbage counts against the memory budget too, so collect eagerly near it and seldom below it.
 	debug.SetMemoryLimit(max(a.options.Memory/10*9, 64<<20))
 	debug.SetGCPercent(250)
-	// Go polls the network only every 10 ms while all its threads are busy, which starves the server.
+	// Go polls the network only every 10 ms while all its threads are busy, which leaves PostgreSQL
+	// waiting. A few spare threads prevent that.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), a.options.Threads+3))
 	return nil
 }

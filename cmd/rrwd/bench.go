@@ -25,7 +25,7 @@ func (a *app) benchCommand() *cobra.Command {
 
 It needs psql. At the default size it takes several minutes and about 12 GB of disk.`,
 		Args: cobra.NoArgs,
-		RunE: a.measuring(&config, bench.Run),
+		RunE: a.runBenchmark(&config, bench.Run),
 	}
 	command.PersistentFlags().IntVar(&config.Items, "items", 500_000, "vertices; each has about 40 edges")
 	command.Flags().StringVar(&config.Python, "python", "", "Python with networkit, python-igraph and psycopg, for yardstick R")
@@ -44,12 +44,12 @@ It needs psql. At the default size it takes several minutes and about 12 GB of d
 		Use:   "citus",
 		Short: "Measure a distributed schema beside one that stays on the cluster's coordinator",
 		Args:  cobra.NoArgs,
-		RunE:  a.measuring(&config, bench.RunCitus),
+		RunE:  a.runBenchmark(&config, bench.RunCitus),
 	})
 	return command
 }
 
-func (a *app) measuring(config *bench.Config, run func(context.Context, bench.Config) ([]bench.Row, error)) func(*cobra.Command, []string) error {
+func (a *app) runBenchmark(config *bench.Config, run func(context.Context, bench.Config) ([]bench.Row, error)) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, _ []string) (err error) {
 		if config.Items < minBenchItems {
 			return usagef("--items must be at least %d", minBenchItems)
@@ -76,5 +76,5 @@ func (a *app) printBench(results []bench.Row) error {
 		}
 		rows[i] = []any{r.Work, humanize.SIWithDigits(r.Value, 2, r.Unit), ratio, memory}
 	}
-	return a.answer(results, "WORK\tMEASURED\tRATIO\tPEAK RSS", rows)
+	return a.printResult(results, "WORK\tMEASURED\tRATIO\tPEAK RSS", rows)
 }

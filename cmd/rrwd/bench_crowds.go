@@ -33,13 +33,13 @@ Figures are means over the UTC midnights from the stream's fourth day on. The sc
 			}
 			var variants []rrwd.Settings
 			for _, method := range methods {
-				fading := rrwd.DefaultSettings()
-				if err := errors.Join(change(&fading), fading.Set("crowd_method", method), fading.Validate()); err != nil {
+				withDecay := rrwd.DefaultSettings()
+				if err := errors.Join(change(&withDecay), withDecay.Set("crowd_method", method), withDecay.Validate()); err != nil {
 					return usageError{err}
 				}
-				lasting := fading
-				lasting.ProfileHalfLife, lasting.TermHalfLife = 0, 0
-				variants = append(variants, fading, lasting)
+				withoutDecay := withDecay
+				withoutDecay.ProfileHalfLife, withoutDecay.TermHalfLife = 0, 0
+				variants = append(variants, withDecay, withoutDecay)
 			}
 			debug.SetMemoryLimit(math.MaxInt64)
 			stream, err := bench.ReadLabelledStream(args[0], labels, minActive)
@@ -58,7 +58,7 @@ Figures are means over the UTC midnights from the stream's fourth day on. The sc
 					r.Method, r.Decay, figure(r.Purity), figure(r.NMI), figure(r.Score), figure(r.Largest), humanize.Comma(int64(r.MessagesPerSecond)),
 				})
 			}
-			return a.answer(results, "METHOD\tDECAY\tPURITY\tNMI\tSCORE\tLARGEST\tMESSAGES/S", rows)
+			return a.printResult(results, "METHOD\tDECAY\tPURITY\tNMI\tSCORE\tLARGEST\tMESSAGES/S", rows)
 		},
 	}
 	flags := command.Flags()

@@ -71,5 +71,5 @@ func (a *app) printPrecision(results []bench.Precision) error {
 			fmt.Sprintf("%.4f", r.HeaviestEdges), fmt.Sprintf("%.4f", r.Related), change,
 		}
 	}
-	return a.answer(results, "BASKETS OF\tLEARNT\tHELD OUT\tHEAVIEST EDGES\tRELATED\tCHANGE", rows)
+	return a.printResult(results, "BASKETS OF\tLEARNT\tHELD OUT\tHEAVIEST EDGES\tRELATED\tCHANGE", rows)
 }

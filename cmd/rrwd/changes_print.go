@@ -20,14 +20,14 @@ func (a *app) printDigest(d rrwd.Digest) error {
 	}
 	fmt.Printf("%s from %s to %s UTC\n", count(d.Last-d.After, "update"), utc(d.From), utc(d.To))
 	var changes, rising [][]any
-	flickers, lasting := d.Flickers, d.Lasting // that are not listed
+	flickers, lasting := d.Flickers, d.Lasting // The loop subtracts those that are listed.
 	for _, c := range d.Changes {
 		if c.Flicker {
 			flickers--
 		} else {
 			lasting--
 		}
-		changes = append(changes, []any{c.Member, verb(c), c.Vertex, levels(c), cmp.Or(c.New.Support, c.Old.Support), utc(c.At)})
+		changes = append(changes, []any{c.Member, describeChange(c), c.Vertex, levels(c), cmp.Or(c.New.Support, c.Old.Support), utc(c.At)})
 	}
 	for _, v := range d.Rising {
 		expected := "new"
@@ -36,10 +36,10 @@ func (a *app) printDigest(d rrwd.Digest) error {
 		}
 		rising = append(rising, []any{v.Key, humanize.Comma(v.Gains), expected})
 	}
-	if err := a.answer(nil, "\nMEMBER\tCHANGE\tCLUSTER\tLEVEL\tSUPPORT\tLAST CHANGED", changes); err != nil {
+	if err := a.printResult(nil, "\nMEMBER\tCHANGE\tCLUSTER\tLEVEL\tSUPPORT\tLAST CHANGED", changes); err != nil {
 		return err
 	}
-	if err := a.answer(nil, "\nNEW OR RISING\tGAINS\tEXPECTED", rising); err != nil {
+	if err := a.printResult(nil, "\nNEW OR RISING\tGAINS\tEXPECTED", rising); err != nil {
 		return err
 	}
 	if lasting+flickers > 0 {
@@ -65,7 +65,7 @@ func explainNoUpdates(span rrwd.Span) string {
 	return fmt.Sprintf("No update in that time; the last before it was at %s UTC. Try an earlier --since.", utc(span.To))
 }
 
-func verb(c rrwd.NetChange) string {
+func describeChange(c rrwd.NetChange) string {
 	switch {
 	case c.Flicker:
 		return "flickered in"

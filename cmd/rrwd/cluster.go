@@ -43,7 +43,7 @@ support is the number of walks that make it one.`,
 		for i, m := range members {
 			rows[i] = []any{m.Key, m.Level, m.Support}
 		}
-		return a.answer(members, "MEMBER\tLEVEL\tSUPPORT", rows)
+		return a.printResult(members, "MEMBER\tLEVEL\tSUPPORT", rows)
 	})
 	return command
 }
@@ -84,5 +84,5 @@ func (a *app) showClusters(ctx context.Context, c *rrwd.Client) error {
 			rows = append(rows, []any{key, strings.Join(cluster, ", ")})
 		}
 	}
-	return a.answer(nil, "\nVERTEX\tCLUSTER, CLOSEST FIRST", rows)
+	return a.printResult(nil, "\nVERTEX\tCLUSTER, CLOSEST FIRST", rows)
 }

@@ -77,9 +77,9 @@ func (a *app) listCommunities(ctx context.Context, c *rrwd.Client, limit int) er
 	}
 	rows := make([][]any, len(communities))
 	for i, community := range communities {
-		rows[i] = []any{community.ID, community.Size, someOf(community.Leaders, community.Size)}
+		rows[i] = []any{community.ID, community.Size, listMembers(community.Leaders, community.Size)}
 	}
-	return a.answer(communities, "COMMUNITY\tSIZE\tLEADING MEMBERS", rows)
+	return a.printResult(communities, "COMMUNITY\tSIZE\tLEADING MEMBERS", rows)
 }
 
 func (a *app) showCommunity(ctx context.Context, c *rrwd.Client, key string) error {
@@ -91,7 +91,7 @@ func (a *app) showCommunity(ctx context.Context, c *rrwd.Client, key string) err
 	for i, key := range keys {
 		members[i], rows[i] = rrwd.CommunityMember{Vertex: key, Community: id}, []any{key, id}
 	}
-	return a.answer(members, "VERTEX\tCOMMUNITY", rows)
+	return a.printResult(members, "VERTEX\tCOMMUNITY", rows)
 }
 
 func (a *app) showCommunityEvents(ctx context.Context, c *rrwd.Client) error {
@@ -106,11 +106,11 @@ func (a *app) showCommunityEvents(ctx context.Context, c *rrwd.Client) error {
 		}
 		events, rows = append(events, event), append(rows, []any{utc(event.At), event.Community, what})
 	}
-	return a.answer(events, "AT (UTC)\tCOMMUNITY\tEVENT", rows)
+	return a.printResult(events, "AT (UTC)\tCOMMUNITY\tEVENT", rows)
 }
 
-// someOf lists some members of a group of a size.
-func someOf(members []string, size int64) string {
+// listMembers lists some members of a group of a size.
+func listMembers(members []string, size int64) string {
 	if size > int64(len(members)) {
 		return strings.Join(members, ", ") + ", ..."
 	}

@@ -61,9 +61,9 @@ One bridge joins two components, so they tend to chain. For one group a vertex,
 		}
 		rows := make([][]any, len(components))
 		for i, c := range components {
-			rows[i] = []any{c.Name, c.Size, someOf(c.Members, int64(c.Size))}
+			rows[i] = []any{c.Name, c.Size, listMembers(c.Members, int64(c.Size))}
 		}
-		return a.answer(components, "COMPONENT\tSIZE\tMEMBERS", rows)
+		return a.printResult(components, "COMPONENT\tSIZE\tMEMBERS", rows)
 	})
 	return command
 }
@@ -76,7 +76,7 @@ func gatherComponents(members iter.Seq2[rrwd.ComponentMember, error], allMembers
 		if err != nil {
 			return nil, 0, err
 		}
-		if member.Vertex == member.Component { // one in each component, and most often the only one
+		if member.Vertex == member.Component { // Each component is named after one member, and most have no other.
 			alone++
 			continue
 		}
@@ -86,7 +86,8 @@ func gatherComponents(members iter.Seq2[rrwd.ComponentMember, error], allMembers
 			byName[c.Name] = c
 		}
 		c.Size++
-		if c.Members = append(c.Members, member.Vertex); !allMembers && len(c.Members) > shown {
+		c.Members = append(c.Members, member.Vertex)
+		if !allMembers && len(c.Members) > shown {
 			slices.Sort(c.Members)
 			c.Members = c.Members[:shown]
 		}

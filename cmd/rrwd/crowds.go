@@ -82,7 +82,7 @@ func (a *app) printCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.Crowd
 			rows[i][0] = "new"
 		}
 	}
-	return a.answer(snapshot, "CROWD\tSIZE\tTERMS\tMEMBERS", rows)
+	return a.printResult(snapshot, "CROWD\tSIZE\tTERMS\tMEMBERS", rows)
 }
 
 func (a *app) explainNoCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.CrowdFilter, snapshot rrwd.CrowdSnapshot) error {

@@ -33,7 +33,7 @@ func (a *app) showCrowdCommand() *cobra.Command {
 			}
 			a.note("Crowd %d was seen from %s to %s UTC, with up to %s.",
 				life.ID, utc(life.FirstSeen), utc(life.LastSeen), count(life.PeakSize, "member"))
-			return a.answer(life, "SNAPSHOT\tEVENT\tSIZE\tTERMS\tMEMBERS", lifeRows(life, all))
+			return a.printResult(life, "SNAPSHOT\tEVENT\tSIZE\tTERMS\tMEMBERS", lifeRows(life, all))
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "print every term and member, and the snapshots at which no member changed")
@@ -95,7 +95,7 @@ func (a *app) crowdStatsCommand() *cobra.Command {
 			for _, band := range stats.ByLifespan {
 				rows = append(rows, bandRow(fmt.Sprintf("lasted %d to under %d h", band.From, band.To), band))
 			}
-			return a.answer(stats, "BAND\tCROWDS\tMEAN LIFESPAN", rows)
+			return a.printResult(stats, "BAND\tCROWDS\tMEAN LIFESPAN", rows)
 		}),
 	}
 }

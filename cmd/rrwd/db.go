@@ -41,10 +41,10 @@ func (a *app) printURL(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	return a.answer(map[string]string{"dsn": dsn}, "", [][]any{{dsn}})
+	return a.printResult(map[string]string{"dsn": dsn}, "", [][]any{{dsn}})
 }
 
-// runPsql becomes psql, which then has the terminal and its signals to itself.
+// runPsql replaces this process with psql, which then has the terminal and its signals to itself.
 func (a *app) runPsql(command *cobra.Command, args []string) error {
 	dsn, err := a.server().Start(command.Context())
 	if err != nil {
@@ -66,7 +66,7 @@ func (a *app) printServer(command *cobra.Command, _ []string) error {
 	if status.Running {
 		state = fmt.Sprintf("running, process %d", status.PID)
 	}
-	return a.answer(status, "", [][]any{
+	return a.printResult(status, "", [][]any{
 		{"state", state}, {"PostgreSQL", status.Version}, {"data", status.DataDir}, {"log", status.LogFile}, {"DSN", status.DSN},
 	})
 }

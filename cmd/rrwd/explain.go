@@ -35,7 +35,7 @@ step, and a walk ties two vertices at the lower of their levels.`,
 		for i, walk := range explanation.Walks {
 			rows[i] = []any{walk.Level, walk.Number, drawWalk(walk)}
 		}
-		return a.answer(explanation, "LEVEL\tNUMBER\tWALK", rows)
+		return a.printResult(explanation, "LEVEL\tNUMBER\tWALK", rows)
 	})
 	return command
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/rrwd/rrwd"
 )
 
-// A follower is the flags of one follow.
+// A follower holds the flags of the follow command.
 type follower struct {
 	*app
 	table    rrwd.FollowedTable
@@ -52,7 +52,8 @@ does it. Rows that cannot be used are counted in 'rrwd status'.`,
 }
 
 func (f *follower) run(ctx context.Context, table string) error {
-	if f.table.Table = table; f.table.Validate() != nil {
+	f.table.Table = table
+	if f.table.Validate() != nil {
 		return usagef("give --basket and --item (and perhaps --time), or else --source and --target (and perhaps --weight)")
 	}
 	settings, err := parseSettings(f.settings)
@@ -92,16 +93,16 @@ func (f *follower) printSummary(ctx context.Context, c *rrwd.Client, report rrwd
 	table, read := printable(status.Following), report.Read
 	lines := []string{fmt.Sprintf("Table %s was loaded already; %s applied.", table, count(report.Changes, "change"))}
 	if report.Loaded {
-		lines[0] = fmt.Sprintf("Loaded table %s: %s.", table, tally(part{read.Rows, "row"}, part{read.Baskets, "basket"}))
+		lines[0] = fmt.Sprintf("Loaded table %s: %s.", table, joinCounts(counted{read.Rows, "row"}, counted{read.Baskets, "basket"}))
 	}
 	lines = append(lines, describeLeftOut(report.ImportReport)...)
 	if status.UnusableRows > 0 {
 		lines = append(lines, fmt.Sprintf("Left out %s with a NULL, empty or overlong key, a bad weight or time, or an error in the condition.", count(status.UnusableRows, "row")))
 	}
 	lines = append(lines,
-		fmt.Sprintf("Graph %s has %s and %s; %s.", printable(c.Schema()), count(report.Vertices, "vertex"), count(report.Edges, "edge"), walksDone(report.Report)),
+		fmt.Sprintf("Graph %s has %s and %s; %s.", printable(c.Schema()), count(report.Vertices, "vertex"), count(report.Edges, "edge"), describeWalks(report.Report)),
 		"From now on, each 'rrwd update' applies the table's changes.")
-	defer f.advise(report.Report)
+	defer f.printWarnings(report.Report)
 	if !report.Indexed {
 		defer f.note("Updates will scan all of %s until it has an index that begins with %s.", table, printable(f.table.Basket))
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
-// An importer is the flags of one import.
+// An importer holds the flags and the state of one run of the import command.
 type importer struct {
 	*app
 	kind     string
@@ -92,7 +92,7 @@ func openSource[T graphfile.Value](i *importer, input io.Reader,
 	}
 	return source{
 		load: func(ctx context.Context, c *rrwd.Client) (rrwd.ImportReport, error) {
-			rows, found, stop := start(reader.All())
+			rows, found, stop := readAhead(reader.All())
 			defer stop()
 			if i.load.Replace && !found { // a failed export upstream must not wipe the graph
 				return rrwd.ImportReport{}, errors.New("it has no rows; 'rrwd clear --yes' empties a graph")
@@ -155,7 +155,7 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 	})
 }
 
-// explainOtherKind names the flags that get a file past a graph of the other kind.
+// explainOtherKind adds advice if the graph holds edges and the file baskets, or the reverse.
 func (i *importer) explainOtherKind(err error) error {
 	fedBy := string(i.before.FedBy)
 	otherKind := fedBy != "" && fedBy != i.kind && i.kind != messagesKind
@@ -165,7 +165,7 @@ func (i *importer) explainOtherKind(err error) error {
 	return fmt.Errorf("%w\nAdd --replace to drop its %s, or --schema NAME to start another graph", err, fedBy)
 }
 
-// openInput opens a file whose reads end when ctx does, even if it is a silent pipe.
+// openInput opens a file whose reads end when ctx does, even if it is a pipe that sends nothing.
 func openInput(ctx context.Context, path string) (io.ReadCloser, error) {
 	var file io.ReadCloser
 	if path == "-" {

@@ -40,7 +40,7 @@ func openEdges(i *importer, input io.Reader) (source, error) {
 					return
 				}
 			}
-			if (directed || !assigns(i.settings, "directed")) && reader.Summary().Direction == graphfile.Mixed {
+			if (directed || !hasSetting(i.settings, "directed")) && reader.Summary().Direction == graphfile.Mixed {
 				yield(rrwd.Edge{}, errors.New("it mixes directed and undirected edges; --set directed=false reads all as undirected"))
 			}
 		}, options)

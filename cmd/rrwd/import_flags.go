@@ -39,8 +39,8 @@ var kindFlags = map[string][]string{
 	messagesKind: {"author", "text", "id", "time", "time-format"},
 }
 
-// kindsNeeded returns the kinds that have a flag, unless kind has it too.
-func kindsNeeded(flag, kind string) []string {
+// kindsWithFlag returns the kinds that have a flag, unless kind has it too.
+func kindsWithFlag(flag, kind string) []string {
 	if slices.Contains(kindFlags[kind], flag) {
 		return nil
 	}
@@ -50,7 +50,7 @@ func kindsNeeded(flag, kind string) []string {
 // checkKindFlags refuses a flag that the kind would ignore.
 func checkKindFlags(flags *pflag.FlagSet, kind string) (err error) {
 	flags.Visit(func(flag *pflag.Flag) {
-		if needed := kindsNeeded(flag.Name, kind); err == nil && len(needed) > 0 {
+		if needed := kindsWithFlag(flag.Name, kind); err == nil && len(needed) > 0 {
 			err = usagef("--%s needs --as %s; %s take --%s", flag.Name, strings.Join(needed, " or --as "), kind, strings.Join(kindFlags[kind], ", --"))
 		}
 	})
@@ -62,7 +62,7 @@ func addFileFlagsOf(kind string, flags *pflag.FlagSet, o *graphfile.Options) {
 	var every pflag.FlagSet
 	addFileFlags(&every, o)
 	every.VisitAll(func(flag *pflag.Flag) {
-		if len(kindsNeeded(flag.Name, kind)) == 0 {
+		if len(kindsWithFlag(flag.Name, kind)) == 0 {
 			flags.AddFlag(flag)
 		}
 	})

@@ -23,16 +23,16 @@ func describeMessages(file graphfile.Summary, report rrwd.ImportReport) string {
 	} else if earlier := applied - report.Read.Rows; earlier > 0 {
 		rows += " after " + count(earlier, "queued message")
 	}
-	return fmt.Sprintf("Read %s: %s.", rows, tally(
-		part{c.Counted, "message"},
-		part{c.Empty, "wordless message"},
-		part{c.Resent, "resend"},
-		part{c.TooLate, "late message"},
-		part{int64(file.Empty), "empty row"},
+	return fmt.Sprintf("Read %s: %s.", rows, joinCounts(
+		counted{c.Counted, "message"},
+		counted{c.Empty, "wordless message"},
+		counted{c.Resent, "resend"},
+		counted{c.TooLate, "late message"},
+		counted{int64(file.Empty), "empty row"},
 	))
 }
 
-func (i *importer) crowdsDone(report rrwd.ImportReport) []string {
+func (i *importer) describeCrowds(report rrwd.ImportReport) []string {
 	var lines []string
 	if i.before.NewestEvent != nil && !i.load.Replace {
 		lines = append(lines, "Added them to what was there (--replace swaps that out).")

@@ -11,7 +11,7 @@ import (
 	"github.com/rrwd/rrwd"
 )
 
-// A replay is the flag --replay of an import, and what came of it.
+// A replay holds the value of an import's --replay flag, and the replay's report.
 type replay struct {
 	step   time.Duration // 0 for a plain import
 	report rrwd.ReplayReport

@@ -14,13 +14,13 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	if i.kind == messagesKind {
 		lines[0] = describeMessages(file, report) + describeColumns(file)
 	}
-	lines = append(lines, describeDoubts(file)...)
+	lines = append(lines, describeReadingWarnings(file)...)
 	lines = append(lines, describeLeftOut(report)...)
 	if s := report.Settings; s.AutoClock && s.Clock == rrwd.EventClock && before.Settings.Clock != s.Clock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
 	}
 	switch directed := report.Settings.Directed; {
-	case file.Direction == "" || assigns(i.settings, "directed") && directed == (file.Direction == graphfile.Directed):
+	case file.Direction == "" || hasSetting(i.settings, "directed") && directed == (file.Direction == graphfile.Directed):
 	case file.Direction != graphfile.Directed && directed:
 		lines = append(lines, "The file is undirected and the graph is not, so each edge was read both ways.")
 	case file.Direction == graphfile.Directed && !directed:
@@ -38,15 +38,15 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	case i.load.Queue:
 		lines = append(lines, "Queued them for the next 'rrwd update'.")
 	case i.kind == messagesKind:
-		lines = append(lines, i.crowdsDone(report)...)
+		lines = append(lines, i.describeCrowds(report)...)
 	case before.Vertices > 0 && !i.load.Replace:
 		lines = append(lines, fmt.Sprintf("Added them to the %s that were there (--replace swaps those out).", held))
 		fallthrough
 	default:
-		lines = append(lines, fmt.Sprintf("Graph %s has %s; %s.", printable(schema), size, walksDone(report.Report)))
+		lines = append(lines, fmt.Sprintf("Graph %s has %s; %s.", printable(schema), size, describeWalks(report.Report)))
 	}
 	lines = append(lines, i.replay.describe()...)
-	defer i.advise(report.Report)
+	defer i.printWarnings(report.Report)
 	return i.summarize(struct {
 		File graphfile.Summary `json:"file"`
 		rrwd.ImportReport
@@ -54,8 +54,8 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	}{file, report, i.replay.steps()}, lines...)
 }
 
-// describeDoubts says what was read, but perhaps not as it was meant.
-func describeDoubts(file graphfile.Summary) (lines []string) {
+// describeReadingWarnings warns of rows that were read, but perhaps not as their author meant.
+func describeReadingWarnings(file graphfile.Summary) (lines []string) {
 	if file.Continued > 0 {
 		lines = append(lines, fmt.Sprintf("%s began inside quotes and joined the row above; if quotes are just text, say --no-quotes.",
 			count(file.Continued, "line")))
@@ -81,31 +81,32 @@ func describeLeftOut(report rrwd.ImportReport) (lines []string) {
 
 // describeRows accounts for every row of the file.
 func describeRows(file graphfile.Summary, report rrwd.ImportReport) string {
-	read, empty := report.Read, part{int64(file.Empty), "empty row"}
-	rows, repeats := count(file.Rows+file.Empty, "row"), part{read.Repeats, "repeat"}
+	read, empty := report.Read, counted{int64(file.Empty), "empty row"}
+	rows, repeats := count(file.Rows+file.Empty, "row"), counted{read.Repeats, "repeat"}
 	if read.Items+read.Baskets > 0 {
 		if read.Baskets > 0 {
 			rows += " with " + count(read.Baskets, "basket")
 		}
-		return fmt.Sprintf("Read %s: %s.", rows, tally(part{read.Items, "item"}, repeats, empty))
+		return fmt.Sprintf("Read %s: %s.", rows, joinCounts(counted{read.Items, "item"}, repeats, empty))
 	}
-	return fmt.Sprintf("Read %s: %s.", count(read.Rows+empty.n, "row"), tally(
-		part{read.Edges, "edge"},
+	return fmt.Sprintf("Read %s: %s.", count(read.Rows+empty.n, "row"), joinCounts(
+		counted{read.Edges, "edge"},
 		repeats,
-		part{read.SelfLoops - int64(file.Vertices), "self-loop"},
-		part{int64(file.Vertices), "lone vertex"},
-		part{read.Weightless, "zero weight"},
+		counted{read.SelfLoops - int64(file.Vertices), "self-loop"},
+		counted{int64(file.Vertices), "lone vertex"},
+		counted{read.Weightless, "zero weight"},
 		empty,
 	))
 }
 
-type part struct {
+// A counted is a number of things, for [joinCounts].
+type counted struct {
 	n     int64
 	thing string
 }
 
-// tally lists the first part, and the others unless they are 0.
-func tally(parts ...part) string {
+// joinCounts lists the first count, and the others unless they are 0.
+func joinCounts(parts ...counted) string {
 	var counts []string
 	for i, p := range parts {
 		if i == 0 || p.n > 0 {

@@ -73,7 +73,7 @@ func (a *app) statusCommand() *cobra.Command {
 			}
 			queued := humanize.Comma(status.Queued)
 			if status.OldestQueuedAt != nil {
-				queued += ", since " + moment(status.OldestQueuedAt)
+				queued += ", since " + describeTime(status.OldestQueuedAt)
 			}
 			rows := [][]any{
 				{"graph", c.Schema()},
@@ -82,18 +82,18 @@ func (a *app) statusCommand() *cobra.Command {
 				{"baskets", humanize.Comma(status.Baskets)},
 				{"queued", queued},
 				{"rejected", humanize.Comma(status.Rejected)},
-				{"last update", moment(status.LastUpdateAt)},
+				{"last update", describeTime(status.LastUpdateAt)},
 			}
 			if status.NewestEvent != nil {
-				rows = append(rows, []any{"newest event", moment(status.NewestEvent)})
+				rows = append(rows, []any{"newest event", describeTime(status.NewestEvent)})
 			}
 			if status.ClockHeld {
-				rows = append(rows, []any{"clock", howToGoLive})
+				rows = append(rows, []any{"clock", heldClockAdvice})
 			}
 			if status.LateBaskets+status.LateMessages > 0 {
 				rows = append(rows, []any{"too late", count(status.LateBaskets, "basket") + ", " + count(status.LateMessages, "message")})
 			}
-			return a.answer(status, "", append(rows, followRows(status)...))
+			return a.printResult(status, "", append(rows, followRows(status)...))
 		}),
 	}
 }
@@ -129,9 +129,9 @@ func (a *app) graphsCommand() *cobra.Command {
 					continue
 				}
 				graphs = append(graphs, graph{Schema: schema, Status: &status})
-				rows = append(rows, []any{schema, status.Vertices, status.Edges, status.Queued, moment(status.LastUpdateAt)})
+				rows = append(rows, []any{schema, status.Vertices, status.Edges, status.Queued, describeTime(status.LastUpdateAt)})
 			}
-			return a.answer(graphs, "SCHEMA\tVERTICES\tEDGES\tQUEUED\tLAST UPDATE", rows)
+			return a.printResult(graphs, "SCHEMA\tVERTICES\tEDGES\tQUEUED\tLAST UPDATE", rows)
 		}),
 	}
 }

@@ -32,8 +32,8 @@ func (a *app) summarize(value any, lines ...string) error {
 	return err
 }
 
-// answer prints a result: as JSON, or as a table under tab-separated headings, if there are any.
-func (a *app) answer(value any, headings string, rows [][]any) error {
+// printResult prints a result: as JSON, or as a table under tab-separated headings, if there are any.
+func (a *app) printResult(value any, headings string, rows [][]any) error {
 	a.progress.clear()
 	if a.json {
 		return printJSON(value)
@@ -60,7 +60,7 @@ func (a *app) note(format string, args ...any) {
 	}
 }
 
-// warn speaks even under --quiet, so that cron mails it.
+// warn prints even under --quiet, so that cron mails it.
 func warn(message string) { fmt.Fprintln(os.Stderr, "rrwd:", message) }
 
 // printable quotes text that could move the cursor or break a table.

@@ -33,7 +33,7 @@ The score blends the weights of a vertex's edges with the walks through it.`,
 		for i, s := range suggestions {
 			rows[i] = []any{s.Key, fmt.Sprintf("%.3f", s.Score)}
 		}
-		return a.answer(suggestions, "MEMBER\tSCORE", rows)
+		return a.printResult(suggestions, "MEMBER\tSCORE", rows)
 	})
 	return command
 }

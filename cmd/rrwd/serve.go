@@ -14,8 +14,8 @@ import (
 	"github.com/rrwd/rrwd/cmd/rrwd/internal/server"
 )
 
-// A service is what the flags of serve ask for.
-type service struct {
+// serveOptions hold the flags of the serve command.
+type serveOptions struct {
 	server.Config
 	address string
 	updates rrwd.RunOptions
@@ -23,7 +23,7 @@ type service struct {
 }
 
 func (a *app) serveCommand() *cobra.Command {
-	var s service
+	var s serveOptions
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Apply changes as they arrive, and serve a JSON API and a page",
@@ -77,7 +77,7 @@ func (a *app) logger(verbose bool) *slog.Logger {
 	return slog.New(slog.NewTextHandler(os.Stderr, options))
 }
 
-func (a *app) serve(ctx context.Context, s service) error {
+func (a *app) serve(ctx context.Context, s serveOptions) error {
 	listener, err := net.Listen("tcp", s.address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)

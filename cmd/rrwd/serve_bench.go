@@ -11,6 +11,6 @@ func (a *app) benchServeCommand(config *bench.Config) *cobra.Command {
 		Use:   "serve",
 		Short: "Measure how soon serve applies a stream of changes, and what a request costs",
 		Args:  cobra.NoArgs,
-		RunE:  a.measuring(config, bench.Serve),
+		RunE:  a.runBenchmark(config, bench.Serve),
 	}
 }

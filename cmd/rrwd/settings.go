@@ -38,11 +38,11 @@ func (a *app) settingsCommand() *cobra.Command {
 			}
 			var rows [][]any
 			for _, setting := range status.Settings.List() {
-				if len(args) == 0 || assigns(args, setting.Name) {
+				if len(args) == 0 || hasSetting(args, setting.Name) {
 					rows = append(rows, []any{setting.Name, setting.Value, setting.Meaning})
 				}
 			}
-			return a.answer(status.Settings, "SETTING\tVALUE\tMEANING", rows)
+			return a.printResult(status.Settings, "SETTING\tVALUE\tMEANING", rows)
 		}),
 	}))
 }
@@ -74,7 +74,7 @@ func parseSettings(pairs []string) (func(*rrwd.Settings) error, error) {
 	return change, set(new(rrwd.Settings))
 }
 
-// assigns reports whether one of the name=value pairs is for that name.
-func assigns(pairs []string, name string) bool {
+// hasSetting reports whether one of the name=value pairs is for that name.
+func hasSetting(pairs []string, name string) bool {
 	return slices.ContainsFunc(pairs, func(pair string) bool { return strings.HasPrefix(pair, name+"=") })
 }

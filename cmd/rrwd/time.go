@@ -18,7 +18,7 @@ func parseTime(text string) (time.Time, error) {
 
 func utc(t time.Time) string { return t.UTC().Format(time.DateTime) }
 
-func moment(t *time.Time) string {
+func describeTime(t *time.Time) string {
 	if t == nil {
 		return "never"
 	}

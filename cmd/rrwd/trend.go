@@ -38,7 +38,7 @@ the last update. A dash means that neither is in the other's cluster.`,
 			for _, p := range slices.Compact(slices.Clone(points)) {
 				rows = append(rows, []any{utc(p.At), level(p.Tie), p.Tie.Support})
 			}
-			if err := a.answer(nil, "AT (UTC)\tLEVEL\tSUPPORT", rows); err != nil {
+			if err := a.printResult(nil, "AT (UTC)\tLEVEL\tSUPPORT", rows); err != nil {
 				return err
 			}
 			_, err = fmt.Print(plot(points))

@@ -19,7 +19,7 @@ A second update waits for the first. Exit codes: 0 done, 1 failed or stopped (th
 queue is kept), 2 bad usage, 75 busy under --no-wait.`,
 		Example: "  * * * * *  RRWD_DSN=postgres://localhost/shop rrwd update --quiet",
 		Args:    cobra.NoArgs,
-		RunE:    a.reporting((*rrwd.Client).Update),
+		RunE:    a.runUpdate((*rrwd.Client).Update),
 	})
 }
 
@@ -28,17 +28,17 @@ func (a *app) initCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Apply the queued changes and compute every walk anew",
 		Args:  cobra.NoArgs,
-		RunE:  a.reporting((*rrwd.Client).Init),
+		RunE:  a.runUpdate((*rrwd.Client).Init),
 	})
 }
 
-func (a *app) reporting(update func(*rrwd.Client, context.Context) (rrwd.Report, error)) func(*cobra.Command, []string) error {
+func (a *app) runUpdate(update func(*rrwd.Client, context.Context) (rrwd.Report, error)) func(*cobra.Command, []string) error {
 	return a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
 		report, err := update(c, ctx)
 		if err != nil {
 			return err
 		}
-		defer a.advise(report)
+		defer a.printWarnings(report)
 		done := count(report.Changes, "change") + " applied, "
 		if report.Loaded {
 			done = "the followed table loaded, "
@@ -49,11 +49,11 @@ func (a *app) reporting(update func(*rrwd.Client, context.Context) (rrwd.Report,
 		if report.Crowds.Snapshots > 0 {
 			done += count(report.Crowds.Snapshots, "snapshot") + " taken, "
 		}
-		return a.summarize(report, done+walksDone(report))
+		return a.summarize(report, done+describeWalks(report))
 	})
 }
 
-func walksDone(report rrwd.Report) string {
+func describeWalks(report rrwd.Report) string {
 	verb := "repaired"
 	if report.Rebuilt {
 		verb = "built"
@@ -61,13 +61,13 @@ func walksDone(report rrwd.Report) string {
 	return fmt.Sprintf("%s %s in %s", count(report.Walks, "walk"), verb, elapsed(report.Duration))
 }
 
-// howToGoLive explains a clock that is held.
-const howToGoLive = "live writes have come, but the clock stays at the end of the imported history, so that this does not expire; " +
+// heldClockAdvice explains a clock that is held.
+const heldClockAdvice = "live writes have come, but the clock stays at the end of the imported history, so that this does not expire; " +
 	"'rrwd settings clock=wall --yes' goes live and lets it"
 
-func (a *app) advise(report rrwd.Report) {
+func (a *app) printWarnings(report rrwd.Report) {
 	if report.ClockHeld && report.Changes > 0 {
-		warn(howToGoLive)
+		warn(heldClockAdvice)
 	}
 	if late := report.Crowds.TooLate; late > 0 {
 		warn(count(late, "message") + " came later than the setting active_for allows, and shaped no crowd; " +

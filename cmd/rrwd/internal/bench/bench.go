@@ -50,14 +50,14 @@ type run struct {
 
 // Run measures everything, and removes its schemas and files afterwards.
 func Run(ctx context.Context, config Config) (rows []Row, err error) {
-	err = inScratch(ctx, config, func(r *run) error {
+	err = withScratchSpace(ctx, config, func(r *run) error {
 		defer func() { rows = r.rows }()
 		return r.measure(ctx)
 	})
 	return rows, err
 }
 
-func inScratch(ctx context.Context, config Config, work func(*run) error) (err error) {
+func withScratchSpace(ctx context.Context, config Config, work func(*run) error) (err error) {
 	r := &run{Config: config, prefix: "rrwd_bench_" + strings.ToLower(rand.Text()[:8])}
 	if r.dir, err = os.MkdirTemp("", "rrwd-bench-"); err != nil {
 		return err
@@ -134,8 +134,8 @@ func (r *run) generate(ctx context.Context, items int) (path string, err error) 
 		return "", err
 	}
 	defer file.Close()
-	// In a process of its own: a child's peak memory starts at its parent's.
-	command := r.self(ctx, "bench", "graph", "--items", strconv.Itoa(items))
+	// The generator runs in its own process, because later children would inherit this one's peak memory.
+	command := r.selfCommand(ctx, "bench", "graph", "--items", strconv.Itoa(items))
 	command.Stdout = file
 	if _, err := timeCommand(command); err != nil {
 		return "", err
@@ -143,16 +143,16 @@ func (r *run) generate(ctx context.Context, items int) (path string, err error) 
 	return path, file.Sync()
 }
 
-// settle finishes the background work that bulk writes leave, so that the next measurement does
+// vacuumAndCheckpoint finishes the background work that bulk writes leave, so that the next measurement does
 // not pay for it. After the checkpoint, the first change to each page logs all of it.
-func (r *run) settle(ctx context.Context, schema string) error {
+func (r *run) vacuumAndCheckpoint(ctx context.Context, schema string) error {
 	var tables string
 	err := r.pool.QueryRow(ctx, `SELECT string_agg(format('%I.%I', schemaname, tablename), ', ') FROM pg_tables WHERE schemaname = $1`,
 		schema).Scan(&tables)
 	if err == nil {
 		_, err = r.pool.Exec(ctx, "VACUUM "+tables)
 	}
-	_, _ = r.pool.Exec(ctx, "CHECKPOINT") // not every role may
+	_, _ = r.pool.Exec(ctx, "CHECKPOINT") // Not every role is allowed to.
 	return err
 }
 

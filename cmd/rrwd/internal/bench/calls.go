@@ -23,8 +23,8 @@ func (s *subject) query(sql string, args ...any) error {
 	return rows.Err()
 }
 
-// reads times calls for random vertices. The calls take turns, so that they share any noise.
-func (s *subject) reads() error {
+// measureReads times calls for random vertices. The calls take turns, so that they share any noise.
+func (s *subject) measureReads() error {
 	var keys []string
 	err := s.pool.QueryRow(s.ctx, "SELECT ARRAY(SELECT key FROM "+s.schema+".vertices ORDER BY random() LIMIT $1)", readCalls).Scan(&keys)
 	if err != nil {
@@ -79,8 +79,8 @@ func (s *subject) reads() error {
 	return s.worstRelated(keys, yardstick)
 }
 
-// queueing compares update_edge with INSERTs into a table that has one index.
-func (s *subject) queueing() error {
+// measureQueueing compares update_edge with INSERTs into a table that has one index.
+func (s *subject) measureQueueing() error {
 	table := s.run.schema("plain") + ".plain_queue"
 	err := s.query("CREATE TABLE " + table + " (id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, source text, target text, weight float8)")
 	var plain, queued samples

@@ -14,7 +14,7 @@ const citusCalls = 100
 
 // RunCitus measures a distributed schema beside one that stays on the cluster's coordinator.
 func RunCitus(ctx context.Context, config Config) (rows []Row, err error) {
-	err = inScratch(ctx, config, func(r *run) error {
+	err = withScratchSpace(ctx, config, func(r *run) error {
 		defer func() { rows = r.rows }()
 		return r.measureCitus(ctx)
 	})
@@ -22,9 +22,10 @@ func RunCitus(ctx context.Context, config Config) (rows []Row, err error) {
 }
 
 func (r *run) measureCitus(ctx context.Context) error {
-	local, spread := r.newSubject(ctx, "local", r.Items), r.newSubject(ctx, "spread", r.Items)
-	if spread.rrwd("migrate", "--distribute"); spread.err != nil {
-		return spread.err
+	local, distributed := r.newSubject(ctx, "local", r.Items), r.newSubject(ctx, "distributed", r.Items)
+	distributed.timeRRWD("migrate", "--distribute")
+	if distributed.err != nil {
+		return distributed.err
 	}
 	file, err := r.generate(ctx, r.Items)
 	if err != nil {
@@ -32,12 +33,12 @@ func (r *run) measureCitus(ctx context.Context) error {
 	}
 	compare := func(work string, measure func(*subject) Row) {
 		yardstick := local.record(work+", on one node", measure(local), 0, "")
-		spread.record(work+", distributed", measure(spread), yardstick, "one node")
+		distributed.record(work+", distributed", measure(distributed), yardstick, "one node")
 	}
-	compare("import", func(s *subject) Row { return s.bulk("import", file) })
-	compare("update, 1,000 changes", (*subject).thousand)
-	compare("update, "+humanize.Comma(int64(r.monthChanges()))+" changes", (*subject).month)
-	compare("verify", func(s *subject) Row { return s.rrwd("verify") })
+	compare("import", func(s *subject) Row { return s.timeBulkWrite("import", file) })
+	compare("update, 1,000 changes", (*subject).timeThousandChanges)
+	compare("update, "+humanize.Comma(int64(r.monthChanges()))+" changes", (*subject).timeMonthOfChanges)
+	compare("verify", func(s *subject) Row { return s.timeRRWD("verify") })
 	for _, read := range []struct{ work, from string }{
 		{"same_cluster", "same_cluster($1::text)"},
 		{"one vertex of clusters", "clusters WHERE vertex = $1"},
@@ -45,8 +46,8 @@ func (r *run) measureCitus(ctx context.Context) error {
 	} {
 		compare(read.work, func(s *subject) Row { return s.medianRead(read.from) })
 	}
-	local.record("migrate --distribute of the filled schema", local.rrwd("migrate", "--distribute"), 0, "")
-	return errors.Join(local.finish(), spread.finish())
+	local.record("migrate --distribute of the filled schema", local.timeRRWD("migrate", "--distribute"), 0, "")
+	return errors.Join(local.finish(), distributed.finish())
 }
 
 // medianRead times a read of one vertex, the same ones in each schema.

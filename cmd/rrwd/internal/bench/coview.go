@@ -17,8 +17,8 @@ import (
 // baskets, that they share.
 type CoView struct {
 	random  *rand.Rand
-	all     urn
-	topics  []urn
+	all     sampler
+	topics  []sampler
 	topicOf []int32
 }
 
@@ -30,13 +30,13 @@ const (
 	onTopicChance  = 0.7
 )
 
-// An urn draws items by popularity.
-type urn struct {
+// A sampler draws items by popularity.
+type sampler struct {
 	items      []int32
 	cumulative []float64
 }
 
-func (u *urn) add(item int) {
+func (u *sampler) add(item int) {
 	total := math.Pow(float64(item+10), -0.8)
 	if n := len(u.cumulative); n > 0 {
 		total += u.cumulative[n-1]
@@ -44,7 +44,7 @@ func (u *urn) add(item int) {
 	u.items, u.cumulative = append(u.items, int32(item)), append(u.cumulative, total)
 }
 
-func (u *urn) draw(random *rand.Rand) int32 {
+func (u *sampler) draw(random *rand.Rand) int32 {
 	i, _ := slices.BinarySearch(u.cumulative, random.Float64()*u.cumulative[len(u.cumulative)-1])
 	return u.items[i]
 }
@@ -54,7 +54,7 @@ func (u *urn) draw(random *rand.Rand) int32 {
 func NewCoView(items int, seed uint64) *CoView {
 	g := &CoView{
 		random:  rand.New(rand.NewPCG(seed, 1)),
-		topics:  make([]urn, max(items/topicItems, 1)),
+		topics:  make([]sampler, max(items/topicItems, 1)),
 		topicOf: make([]int32, items),
 	}
 	assign := rand.New(rand.NewPCG(0, 0))
@@ -66,7 +66,7 @@ func NewCoView(items int, seed uint64) *CoView {
 	return g
 }
 
-func (g *CoView) refill(basket []int32) []int32 {
+func (g *CoView) nextBasket(basket []int32) []int32 {
 	basket = append(basket[:0], g.all.draw(g.random))
 	for len(basket) < maxBasketItems {
 		from := &g.all
@@ -88,7 +88,7 @@ func (g *CoView) pairs(n int) []uint64 {
 	pairs := make([]uint64, 0, n+maxBasketItems*maxBasketItems)
 	var basket []int32
 	for len(pairs) < n {
-		basket = g.refill(basket)
+		basket = g.nextBasket(basket)
 		for i, a := range basket {
 			for _, b := range basket[:i] {
 				pairs = append(pairs, uint64(min(a, b))<<32|uint64(max(a, b)))

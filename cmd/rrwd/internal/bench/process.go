@@ -16,8 +16,8 @@ import (
 	"github.com/rrwd/rrwd/bench"
 )
 
-// self returns a command that runs this program, quietly, on the benchmark's database.
-func (r *run) self(ctx context.Context, args ...string) *exec.Cmd {
+// selfCommand returns a command that runs this program, quietly, on the benchmark's database.
+func (r *run) selfCommand(ctx context.Context, args ...string) *exec.Cmd {
 	path, err := os.Executable()
 	command := r.command(ctx, path, append(args, "--quiet")...)
 	if err != nil {
@@ -42,14 +42,15 @@ func timeCommand(command *exec.Cmd) (Row, error) {
 	}
 	row := Row{Value: time.Since(started).Seconds(), Unit: "s"}
 	if usage, ok := command.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		if row.PeakRSS = usage.Maxrss; runtime.GOOS != "darwin" { // which counts bytes
+		row.PeakRSS = usage.Maxrss
+		if runtime.GOOS != "darwin" { // macOS counts bytes, and other systems KiB.
 			row.PeakRSS <<= 10
 		}
 	}
 	return row, nil
 }
 
-// yardsticks measures L, and R if there is a Python for it.
+// yardsticks measures the plain load (L), and the clustering with NetworKit (R) if Python is given.
 func (r *run) yardsticks(ctx context.Context, file string) error {
 	schema, script := r.schema("plain"), filepath.Join(r.dir, "load.sql")
 	if _, err := r.pool.Exec(ctx, "CREATE SCHEMA "+schema); err != nil {
@@ -74,7 +75,7 @@ func (r *run) yardsticks(ctx context.Context, file string) error {
 	if r.plainBytes, err = r.schemaBytes(ctx, schema); err != nil {
 		return err
 	}
-	if err := r.settle(ctx, schema); err != nil || r.Python == "" {
+	if err := r.vacuumAndCheckpoint(ctx, schema); err != nil || r.Python == "" {
 		return err
 	}
 

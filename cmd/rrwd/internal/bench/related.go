@@ -42,12 +42,12 @@ func Related(ctx context.Context, config Config, items iter.Seq2[rrwd.BasketItem
 	if err != nil {
 		return nil, err
 	}
-	all := sized(baskets, math.MaxInt)
+	all := basketsUpTo(baskets, math.MaxInt)
 	if len(all) < holdOutEvery {
 		return nil, fmt.Errorf("it takes at least %d baskets of two or more items, and there are %d", holdOutEvery, len(all))
 	}
 	var results []Precision
-	err = inScratch(ctx, config, func(r *run) error {
+	err = withScratchSpace(ctx, config, func(r *run) error {
 		trial := func(name string, baskets []basket) error {
 			r.Log(fmt.Sprintf("Measuring on %d baskets of %s.", len(baskets), name))
 			result, err := r.precision(ctx, baskets, settings)
@@ -55,7 +55,7 @@ func Related(ctx context.Context, config Config, items iter.Seq2[rrwd.BasketItem
 			results = append(results, result)
 			return err
 		}
-		small := sized(all, largeBasket)
+		small := basketsUpTo(all, largeBasket)
 		if len(small) >= holdOutEvery {
 			if err := trial(fmt.Sprintf("2 to %d items", largeBasket), small); err != nil {
 				return err
@@ -92,7 +92,7 @@ func groupBaskets(items iter.Seq2[rrwd.BasketItem, error]) ([]basket, error) {
 	return baskets, nil
 }
 
-func sized(baskets []basket, most int) []basket {
+func basketsUpTo(baskets []basket, most int) []basket {
 	return slices.DeleteFunc(slices.Clone(baskets), func(b basket) bool { return len(b) < 2 || len(b) > most })
 }
 

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	searchRounds  = 3
-	suspects      = 20
-	suspectRounds = 9
+	searchRounds = 3
+	retimedKeys  = 20
+	retimeRounds = 9
 )
 
 func (s *subject) related(key string) error {
@@ -27,7 +27,7 @@ func (s *subject) worstRelated(keys []string, yardstick float64) error {
 	for item, key := range keys {
 		calls = append(calls, timed{key: key}, timed{key: strconv.Itoa(item)})
 	}
-	for _, rounds := range []int{searchRounds, suspectRounds} {
+	for _, rounds := range []int{searchRounds, retimeRounds} {
 		for range rounds {
 			for i := range calls {
 				if err := calls[i].times.time(func() error { return s.related(calls[i].key) }); err != nil {
@@ -36,7 +36,7 @@ func (s *subject) worstRelated(keys []string, yardstick float64) error {
 			}
 		}
 		slices.SortFunc(calls, func(a, b timed) int { return cmp.Compare(b.times.quantile(0.5), a.times.quantile(0.5)) })
-		calls = calls[:min(len(calls), suspects)]
+		calls = calls[:min(len(calls), retimedKeys)]
 	}
 	s.record("related in SQL, worst vertex", Row{Value: calls[0].times.quantile(0.5), Unit: "s"}, yardstick, "P")
 	return nil

@@ -16,5 +16,5 @@ func TestBasketsKeepFileOrderAndLoseRepeats(t *testing.T) {
 	})
 	require.NoError(t, err)
 	require.Equal(t, []basket{{"x", "y"}, {"x"}, {"a", "b", "c"}}, baskets)
-	require.Equal(t, []basket{{"x", "y"}}, sized(baskets, 2))
+	require.Equal(t, []basket{{"x", "y"}}, basketsUpTo(baskets, 2))
 }

@@ -15,25 +15,25 @@ import (
 
 // Serve measures rrwd serve, as a process of its own: how soon changes show, and what a request costs.
 func Serve(ctx context.Context, config Config) (rows []Row, err error) {
-	err = inScratch(ctx, config, func(r *run) error {
+	err = withScratchSpace(ctx, config, func(r *run) error {
 		defer func() { rows = r.rows }()
 		file, err := r.generate(ctx, r.Items)
 		if err != nil {
 			return err
 		}
 		s := r.newSubject(ctx, "served", r.Items)
-		s.bulk("import", file)
+		s.timeBulkWrite("import", file)
 		s.do(func() error {
-			return s.serving(func(url string) error { return errors.Join(s.requests(url), s.delays()) })
+			return s.whileServing(func(url string) error { return errors.Join(s.measureRequests(url), s.measureDelays()) })
 		})
 		return s.finish()
 	})
 	return rows, err
 }
 
-// serving calls work while a server runs.
-func (s *subject) serving(work func(url string) error) error {
-	command := s.self(s.ctx, "serve", "--json", "--listen", "127.0.0.1:0", "--schema", s.schema)
+// whileServing calls work while a server runs.
+func (s *subject) whileServing(work func(url string) error) error {
+	command := s.selfCommand(s.ctx, "serve", "--json", "--listen", "127.0.0.1:0", "--schema", s.schema)
 	command.Args = append(command.Args, "--quiet=false")
 	command.Env = append(command.Env, "RRWD_TOKEN=", "RRWD_READ_TOKEN=")
 	stderr, err := command.StderrPipe()
@@ -56,9 +56,9 @@ func (s *subject) serving(work func(url string) error) error {
 	return errors.Join(err, command.Wait())
 }
 
-// requests compares a related request with its parts. The calls take turns, so that they share any
+// measureRequests compares a related request with its parts. The calls take turns, so that they share any
 // noise, and ask for different vertices, so that none warms the cache for another.
-func (s *subject) requests(url string) error {
+func (s *subject) measureRequests(url string) error {
 	var keys []string
 	err := s.pool.QueryRow(s.ctx, "SELECT ARRAY(SELECT key FROM "+s.schema+".vertices ORDER BY random() LIMIT $1)", readCalls).Scan(&keys)
 	var empty, sql, related samples

@@ -15,9 +15,9 @@ const (
 	streamWriters    = 6 // one could not keep the pace where commits are slow
 )
 
-// delays commits a steady stream of changes, each by itself, and times how long each takes to show.
+// measureDelays commits a steady stream of changes, each by itself, and times how long each takes to show.
 // An update logs how many it took in the transaction that writes their clusters.
-func (s *subject) delays() error {
+func (s *subject) measureDelays() error {
 	changes := slices.Collect(s.changes.Changes(min(changesPerSecond*streamSeconds, s.Items)))
 	committed, shown := make([]time.Time, len(changes)), make([]time.Time, 0, len(changes))
 	group, ctx := errgroup.WithContext(s.ctx)

@@ -40,36 +40,37 @@ func (s *subject) do(work func() error) {
 }
 
 func (s *subject) record(work string, row Row, yardstick float64, name string) float64 {
-	if row.Work = work; s.err == nil {
+	row.Work = work
+	if s.err == nil {
 		s.add(row, yardstick, name)
 	}
 	return row.Value
 }
 
-// rrwd times a command as a whole process.
-func (s *subject) rrwd(args ...string) (row Row) {
+// timeRRWD times a command as a whole process.
+func (s *subject) timeRRWD(args ...string) (row Row) {
 	s.do(func() (err error) {
-		row, err = timeCommand(s.self(s.ctx, slices.Concat(args, s.flags, []string{"--schema", s.schema})...))
+		row, err = timeCommand(s.selfCommand(s.ctx, slices.Concat(args, s.flags, []string{"--schema", s.schema})...))
 		return err
 	})
 	return row
 }
 
-// bulk times a command that writes much.
-func (s *subject) bulk(args ...string) Row {
-	defer s.do(func() error { return s.settle(s.ctx, s.schema) })
-	return s.rrwd(args...)
+// timeBulkWrite times a command, and then vacuums what it wrote.
+func (s *subject) timeBulkWrite(args ...string) Row {
+	defer s.do(func() error { return s.vacuumAndCheckpoint(s.ctx, s.schema) })
+	return s.timeRRWD(args...)
 }
 
 func (s *subject) queue(changes int) {
 	s.do(func() error { return s.client.IncrementEdges(s.ctx, s.changes.Changes(changes)) })
 }
 
-func (s *subject) thousand() (median Row) {
+func (s *subject) timeThousandChanges() (median Row) {
 	var times samples
 	for range thousandRounds {
 		s.queue(1000)
-		row := s.rrwd("update")
+		row := s.timeRRWD("update")
 		times, median.PeakRSS = append(times, row.Value), max(median.PeakRSS, row.PeakRSS)
 	}
 	median.Value, median.Unit = times.quantile(0.5), "s"
@@ -79,18 +80,18 @@ func (s *subject) thousand() (median Row) {
 // monthChanges is a month of the report's data, 240,000 changes for 500,000 items.
 func (r *run) monthChanges() int { return r.Items * 12 / 25 }
 
-func (s *subject) month() Row {
+func (s *subject) timeMonthOfChanges() Row {
 	s.queue(s.monthChanges())
-	s.do(func() error { return s.settle(s.ctx, s.schema) })
-	return s.bulk("update")
+	s.do(func() error { return s.vacuumAndCheckpoint(s.ctx, s.schema) })
+	return s.timeBulkWrite("update")
 }
 
-func (s *subject) reseed() Row {
-	s.rrwd("settings", "seed=2")
-	return s.bulk("init")
+func (s *subject) timeNewSeed() Row {
+	s.timeRRWD("settings", "seed=2")
+	return s.timeBulkWrite("init")
 }
 
-func (s *subject) singles() {
+func (s *subject) measureSingleChanges() {
 	var times samples
 	for edge := range s.changes.Changes(singleChanges) {
 		s.do(func() error {
@@ -119,7 +120,7 @@ type times struct{ load, thousand, month, reseed float64 }
 
 func (r *run) measureGraph(ctx context.Context, file string) (t times, err error) {
 	s := r.newSubject(ctx, "full", r.Items)
-	t.load = s.record("import", s.bulk("import", file), r.load, "L")
+	t.load = s.record("import", s.timeBulkWrite("import", file), r.load, "L")
 	s.do(func() error {
 		status, err := s.client.Status(ctx)
 		if err != nil {
@@ -130,13 +131,13 @@ func (r *run) measureGraph(ctx context.Context, file string) (t times, err error
 		s.record(work, Row{Value: bytes, Unit: "B"}, r.plainBytes, "the plain table")
 		return err
 	})
-	s.do(s.reads)
-	t.thousand = s.record("update, 1,000 changes", s.thousand(), r.recluster, "R")
-	s.singles()
-	t.month = s.record("update, "+humanize.Comma(int64(r.monthChanges()))+" changes", s.month(), r.recluster, "R")
-	s.record("verify", s.rrwd("verify"), r.recluster, "R")
-	t.reseed = s.record("init with a new seed", s.reseed(), r.recluster, "R")
-	s.do(s.queueing)
+	s.do(s.measureReads)
+	t.thousand = s.record("update, 1,000 changes", s.timeThousandChanges(), r.recluster, "R")
+	s.measureSingleChanges()
+	t.month = s.record("update, "+humanize.Comma(int64(r.monthChanges()))+" changes", s.timeMonthOfChanges(), r.recluster, "R")
+	s.record("verify", s.timeRRWD("verify"), r.recluster, "R")
+	t.reseed = s.record("init with a new seed", s.timeNewSeed(), r.recluster, "R")
+	s.do(s.measureQueueing)
 	return t, s.finish()
 }
 
@@ -146,17 +147,17 @@ func (r *run) measureTenth(ctx context.Context, thousand float64) error {
 		return err
 	}
 	s := r.newSubject(ctx, "tenth", r.Items/10)
-	s.bulk("import", file)
-	s.record("update, 1,000 changes, a tenth of the graph", s.thousand(), thousand, "the whole graph")
+	s.timeBulkWrite("import", file)
+	s.record("update, 1,000 changes, a tenth of the graph", s.timeThousandChanges(), thousand, "the whole graph")
 	return s.finish()
 }
 
 func (r *run) measureSmallBudget(ctx context.Context, file string, t times) error {
 	const relative = "the default budget"
 	s := r.newSubject(ctx, "small", r.Items, "--memory", smallBudget)
-	s.record(smallBudget+": import", s.bulk("import", file), t.load, relative)
-	s.record(smallBudget+": update, 1,000 changes", s.thousand(), t.thousand, relative)
-	s.record(smallBudget+": update, "+humanize.Comma(int64(r.monthChanges()))+" changes", s.month(), t.month, relative)
-	s.record(smallBudget+": init with a new seed", s.reseed(), t.reseed, relative)
+	s.record(smallBudget+": import", s.timeBulkWrite("import", file), t.load, relative)
+	s.record(smallBudget+": update, 1,000 changes", s.timeThousandChanges(), t.thousand, relative)
+	s.record(smallBudget+": update, "+humanize.Comma(int64(r.monthChanges()))+" changes", s.timeMonthOfChanges(), t.month, relative)
+	s.record(smallBudget+": init with a new seed", s.timeNewSeed(), t.reseed, relative)
 	return s.finish()
 }

@@ -35,7 +35,7 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 		config.Security = []map[string][]string{{"token": {}}}
 	}
 	a := api{s, humago.New(mux, config)}
-	a.huma.UseMiddleware(a.refuseUnreadQuery)
+	a.huma.UseMiddleware(a.refuseIgnoredQuery)
 	a.addWrites()
 	a.addGraphReads()
 	a.addChangeReads()
@@ -68,7 +68,7 @@ func register[In, Out any](a api, operation huma.Operation, handle func(context.
 // get registers a read.
 func get[In, Out any](a api, path, summary string, read func(context.Context, *In) (Out, error)) {
 	register(a, huma.Operation{Method: http.MethodGet, Path: path, Summary: summary, Tags: []string{"read"}},
-		leavingAConnection(a.client.Connections(), read))
+		limitConcurrency(a.client.Connections(), read))
 }
 
 // A Receipt says that a write is committed to the queue.
@@ -85,7 +85,7 @@ func post[Row any](a api, path, summary string, enqueue func(context.Context, it
 		Method: http.MethodPost, Path: path, Summary: summary, Tags: []string{"write"},
 		Description:   "Queues all of the rows, in order, or after an error none.",
 		DefaultStatus: http.StatusAccepted, MaxBodyBytes: MaxBodyBytes,
-	}, leavingAConnection(a.client.Connections(), func(ctx context.Context, in *rows) (Receipt, error) {
+	}, limitConcurrency(a.client.Connections(), func(ctx context.Context, in *rows) (Receipt, error) {
 		return Receipt{len(in.Body)}, enqueue(ctx, slices.Values(in.Body))
 	}))
 }

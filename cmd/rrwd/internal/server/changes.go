@@ -44,10 +44,10 @@ func (a api) addChangeReads() {
 		})
 	})
 	get(a, "/trend", "The level of a pair over time", func(ctx context.Context, in *Ends) (rrwd.Page[rrwd.TrendPoint], error) {
-		return list(c.Trend(ctx, in.Vertex, in.Member))
+		return singlePage(c.Trend(ctx, in.Vertex, in.Member))
 	})
 	get(a, "/updates", "The last updates that changed something", func(ctx context.Context, in *Top) (rrwd.Page[rrwd.LoggedUpdate], error) {
-		return list(c.RecentUpdates(ctx, in.Limit))
+		return singlePage(c.RecentUpdates(ctx, in.Limit))
 	})
 }
 

@@ -34,7 +34,7 @@ func (a api) addCommunityReads() {
 		if err != nil {
 			return CommunityMembers{}, err
 		}
-		page, err := slice(in.Paging, members, func(key string) rank { return rank{Key: key} })
+		page, err := pageAfter(in.Paging, members, func(key string) rank { return rank{Key: key} })
 		return CommunityMembers{id, page}, err
 	})
 }

@@ -45,7 +45,7 @@ func (a api) addCrowdReads() {
 			return SnapshotPage{}, err
 		}
 		slices.SortFunc(snapshot.Crowds, func(a, b rrwd.Crowd) int { return crowdRank(a).compare(crowdRank(b)) })
-		page, err := slice(in.Paging, snapshot.Crowds, crowdRank)
+		page, err := pageAfter(in.Paging, snapshot.Crowds, crowdRank)
 		return SnapshotPage{snapshot.At, snapshot.Preview, snapshot.Active, snapshot.Waiting, page}, err
 	})
 	get(a, "/crowds/timeline", "The sizes of the largest crowds over time", func(ctx context.Context, in *timelineQuery) (rrwd.CrowdTimeline, error) {

@@ -18,26 +18,26 @@ func unmarshal(data []byte, v any) error {
 	case *any: // huma only checks the shape of this, and then decodes the rows
 		return json.Unmarshal(data, v, jsontext.AllowInvalidUTF8(true))
 	case *[]rrwd.Message:
-		return json.Unmarshal(data, v, exactly, jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(messageFields))
+		return json.Unmarshal(data, v, strictOptions, jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(messageFields))
 	}
-	return json.Unmarshal(data, v, exactly)
+	return json.Unmarshal(data, v, strictOptions)
 }
 
 var (
-	exactly = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.JoinUnmarshalers(
-		givenTime,
-		refusing(errors.New("a basket's weight is at least 1"), func(_ jsontext.Value, weight int) bool { return weight == 0 }),
-		refusing(errors.New("the number is so small that it would become 0"), underflows),
+	strictOptions = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.JoinUnmarshalers(
+		nonZeroTime,
+		rejectIf(errors.New("a basket's weight is at least 1"), func(_ jsontext.Value, weight int) bool { return weight == 0 }),
+		rejectIf(errors.New("the number is so small that it would become 0"), underflows),
 	)))
-	messageFields = json.JoinUnmarshalers(givenTime, json.UnmarshalFromFunc(messageString))
+	messageFields = json.JoinUnmarshalers(nonZeroTime, json.UnmarshalFromFunc(messageString))
 
 	// The client takes a zero value for a field that was left out, and would put the default in its place.
-	givenTime   = refusing(errNotGiven, func(_ jsontext.Value, at time.Time) bool { return at.IsZero() })
+	nonZeroTime = rejectIf(errNotGiven, func(_ jsontext.Value, at time.Time) bool { return at.IsZero() })
 	errNotGiven = errors.New("give a value, or leave the field out")
 )
 
-// refusing decodes values of a type as usual, but fails with a reason on those that are bad.
-func refusing[T any](reason error, isBad func(jsontext.Value, T) bool) *json.Unmarshalers {
+// rejectIf decodes values of a type as usual, but fails with a reason on those that are bad.
+func rejectIf[T any](reason error, isBad func(jsontext.Value, T) bool) *json.Unmarshalers {
 	return json.UnmarshalFromFunc(func(d *jsontext.Decoder, v *T) error {
 		text, err := d.ReadValue()
 		if err == nil {
@@ -66,7 +66,8 @@ func messageString(d *jsontext.Decoder, s *string) error {
 		return err
 	}
 	field := d.StackPointer().LastToken()
-	if err = json.Unmarshal(text, s, jsontext.AllowInvalidUTF8(field == "text")); err == nil && field == "id" && *s == "" {
+	err = json.Unmarshal(text, s, jsontext.AllowInvalidUTF8(field == "text"))
+	if err == nil && field == "id" && *s == "" {
 		return errNotGiven
 	}
 	return err

@@ -53,16 +53,16 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		header.Set("Cache-Control", "no-store")
 
 		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
-		mayWrite := !s.hasTokens() || bears(r, s.Token)
+		mayWrite := !s.hasTokens() || hasToken(r, s.Token)
 		switch {
 		// A hostile site can point its own name at this machine, but it has no token.
 		case !s.hasTokens() && !isLoopback((&url.URL{Host: r.Host}).Hostname()):
 			refuse(w, http.StatusForbidden, "without a token, the server answers only as localhost; set RRWD_TOKEN to use another name")
-		case reads && holdsNoData(r.URL.Path):
+		case reads && needsNoToken(r.URL.Path):
 			next.ServeHTTP(w, r)
 		case isCrossOrigin(r):
 			refuse(w, http.StatusForbidden, "pages of other origins may not use this server")
-		case !mayWrite && !bears(r, s.ReadToken):
+		case !mayWrite && !hasToken(r, s.ReadToken):
 			header.Set("WWW-Authenticate", "Bearer")
 			refuse(w, http.StatusUnauthorized, "send a valid token, as the header Authorization: Bearer TOKEN")
 		case !reads && s.ReadOnly:
@@ -75,8 +75,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	})
 }
 
-// holdsNoData is true of what a browser or a probe needs before it has a token.
-func holdsNoData(urlPath string) bool {
+// needsNoToken is true of what a browser or a probe needs before it has a token.
+func needsNoToken(urlPath string) bool {
 	switch urlPath {
 	case "/", "/healthz", "/readyz", "/openapi.json", "/openapi.yaml":
 		return true
@@ -90,8 +90,8 @@ func isCrossOrigin(r *http.Request) bool {
 	return new(http.CrossOriginProtection).Check(&write) != nil
 }
 
-// bears reports whether a request carries a token. Hashing hides the token's length too.
-func bears(r *http.Request, token string) bool {
+// hasToken reports whether a request carries a token. Hashing hides the token's length too.
+func hasToken(r *http.Request, token string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(token))
 	return token != "" && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(a[:], b[:]) == 1

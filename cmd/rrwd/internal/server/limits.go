@@ -60,7 +60,7 @@ func receive(w http.ResponseWriter, r *http.Request) (_ io.ReadCloser, err error
 	deadline, _ := r.Context().Deadline()
 	_ = connection.SetReadDeadline(deadline) // if the connection is closed, the read says so
 	defer func() {
-		if err == nil { // net/http would take the deadline's passing for a client that has gone
+		if err == nil { // If the deadline stayed, net/http would take its expiry for a closed connection.
 			_ = connection.SetReadDeadline(time.Time{})
 		}
 	}()
@@ -78,8 +78,9 @@ func spool(body io.Reader) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = os.Remove(file.Name()); err == nil {
-		_, err = io.Copy(struct{ io.Writer }{file}, body) // the file's ReadFrom would claim the sender's errors as its own
+	err = os.Remove(file.Name())
+	if err == nil {
+		_, err = io.Copy(struct{ io.Writer }{file}, body) // The wrapper hides ReadFrom, which reports read errors as file errors.
 	}
 	if err == nil {
 		_, err = file.Seek(0, io.SeekStart)
@@ -107,8 +108,8 @@ func (s *Server) refuseBody(w http.ResponseWriter, err error) {
 	}
 }
 
-// leavingAConnection keeps the requests of one operation, however slow, from taking every connection.
-func leavingAConnection[In, Out any](connections int, handle func(context.Context, *In) (Out, error)) func(context.Context, *In) (Out, error) {
+// limitConcurrency keeps the requests of one operation, however slow, from taking every connection.
+func limitConcurrency[In, Out any](connections int, handle func(context.Context, *In) (Out, error)) func(context.Context, *In) (Out, error) {
 	turns := semaphore.NewWeighted(int64(max(1, connections-1)))
 	return func(ctx context.Context, in *In) (out Out, err error) {
 		if err := turns.Acquire(ctx, 1); err != nil {

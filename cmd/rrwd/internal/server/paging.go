@@ -47,7 +47,7 @@ type Slice[T any] struct {
 	Total int `json:"total"`
 }
 
-// A rank is an item's place in a list. Unlike a count of items, it stays when others come and go.
+// A rank is an item's place in a list. Unlike an offset, it stays valid when items are added or removed.
 type rank struct {
 	First, Second int64
 	Key           string
@@ -57,8 +57,8 @@ func (r rank) compare(other rank) int {
 	return cmp.Or(cmp.Compare(r.First, other.First), cmp.Compare(r.Second, other.Second), cmp.Compare(r.Key, other.Key))
 }
 
-// slice cuts a page out of a whole list, which is sorted by rank.
-func slice[T any](p Paging, all []T, rankOf func(T) rank) (Slice[T], error) {
+// pageAfter cuts a page out of a whole list, which is sorted by rank.
+func pageAfter[T any](p Paging, all []T, rankOf func(T) rank) (Slice[T], error) {
 	after, err := decodeCursor[*rank](p.After)
 	rest := all
 	if after != nil {
@@ -67,17 +67,17 @@ func slice[T any](p Paging, all []T, rankOf func(T) rank) (Slice[T], error) {
 	return Slice[T]{firstPage(rest, p.Limit, rankOf), len(all)}, err
 }
 
-// firstPage holds up to so many items, and if there are more, the position of its last.
+// firstPage returns up to limit items. If there are more, its cursor is the position of its last item.
 func firstPage[T, Position any](items []T, limit int, position func(T) Position) rrwd.Page[T] {
-	page, _ := list(items[:min(limit, len(items))], nil)
+	page, _ := singlePage(items[:min(limit, len(items))], nil)
 	if len(items) > limit {
 		page.Next = encodeCursor(position(items[limit-1]))
 	}
 	return page
 }
 
-// list is a page that holds all there is.
-func list[T any](items []T, err error) (rrwd.Page[T], error) {
+// singlePage returns all items as one page.
+func singlePage[T any](items []T, err error) (rrwd.Page[T], error) {
 	return rrwd.Page[T]{Items: append([]T{}, items...)}, err
 }
 

@@ -16,7 +16,7 @@ import (
 func refuse(w http.ResponseWriter, status int, detail string) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // the client has gone
+	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // This fails only if the client has gone.
 }
 
 // problem turns an error of the client into an answer. What may describe the database goes only to the log.
@@ -54,8 +54,8 @@ func shortenProblems(_ huma.Context, _ string, answer any) (any, error) {
 	return answer, nil
 }
 
-// withProblems makes the router's own refusals problems too.
-func withProblems(mux *http.ServeMux) http.Handler {
+// withJSONRoutingErrors turns the router's plain-text 404 and 405 into RFC 9457 problems.
+func withJSONRoutingErrors(mux *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, pattern := mux.Handler(r); pattern == "" {
 			w = routingRefusal{w}

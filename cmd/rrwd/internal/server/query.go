@@ -7,9 +7,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
-// refuseUnreadQuery refuses the parts of a query that huma would drop: a pair that cannot be
+// refuseIgnoredQuery refuses the parts of a query that huma would drop: a pair that cannot be
 // parsed, and further values of a parameter that takes one.
-func (a api) refuseUnreadQuery(ctx huma.Context, next func(huma.Context)) {
+func (a api) refuseIgnoredQuery(ctx huma.Context, next func(huma.Context)) {
 	query, err := url.ParseQuery(ctx.URL().RawQuery)
 	if err != nil {
 		_ = huma.WriteErr(a.huma, ctx, http.StatusBadRequest, "the query cannot be read: "+err.Error())

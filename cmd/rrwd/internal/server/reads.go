@@ -64,21 +64,21 @@ func (a api) addGraphReads() {
 		if err != nil {
 			return Slice[rrwd.Member]{}, err
 		}
-		return slice(in.Paging, members, func(m rrwd.Member) rank { return rank{-int64(m.Level), -int64(m.Support), m.Key} })
+		return pageAfter(in.Paging, members, func(m rrwd.Member) rank { return rank{-int64(m.Level), -int64(m.Support), m.Key} })
 	})
 	get(a, "/related", "The vertices most related to one or more, best first", func(ctx context.Context, in *relatedQuery) (rrwd.Page[rrwd.Suggestion], error) {
 		if len(in.Vertices) == 1 {
-			return list(c.Related(ctx, in.Vertices[0], in.Limit))
+			return singlePage(c.Related(ctx, in.Vertices[0], in.Limit))
 		}
-		return list(c.RelatedToAll(ctx, in.Vertices, in.Limit))
+		return singlePage(c.RelatedToAll(ctx, in.Vertices, in.Limit))
 	})
 	get(a, "/explain", "The walks that put two vertices in one cluster", func(ctx context.Context, in *explainQuery) (rrwd.Explanation, error) {
 		return c.Explain(ctx, in.Vertex, in.Member, in.Limit)
 	})
 	get(a, "/search", "The keys that hold a text, in any case", func(ctx context.Context, in *searchQuery) (rrwd.Page[string], error) {
-		return list(c.SearchVertices(ctx, in.Text, in.Limit))
+		return singlePage(c.SearchVertices(ctx, in.Text, in.Limit))
 	})
 	get(a, "/steps", "The steps between some vertices, in their own walks", func(ctx context.Context, in *verticesQuery) (rrwd.Page[rrwd.StepCount], error) {
-		return list(c.StepsAmong(ctx, in.Vertices))
+		return singlePage(c.StepsAmong(ctx, in.Vertices))
 	})
 }

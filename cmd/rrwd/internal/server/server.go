@@ -50,7 +50,7 @@ func New(client *rrwd.Client, config Config) *Server {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.serveReadiness)
 	mux.HandleFunc("GET /metrics", s.serveMetrics)
-	s.handler = s.observe(mux, s.guard(s.limit(withProblems(mux))))
+	s.handler = s.observe(mux, s.guard(s.limit(withJSONRoutingErrors(mux))))
 	return s
 }
 
@@ -85,7 +85,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
-// serveReadiness says whether requests can be answered. A dead updater does not stop that.
+// serveReadiness says whether requests can be answered. They can be even while updates fail.
 func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	if _, err := s.client.FirstVertices(r.Context(), "", 1); err != nil {
 		s.Log.Debug("not ready", "error", err)

@@ -36,8 +36,8 @@ func (a api) addWrites() {
 	post(a, "/vertices", "Add vertices", c.AddVertices)
 	post(a, "/vertices/remove", "Remove vertices and their edges, and strike them from baskets", c.RemoveVertices)
 	post(a, "/edges", "Set the weights of edges", c.UpdateEdges)
-	post(a, "/edges/increment", "Add to the weights of edges", converting(Increment.edge, c.IncrementEdges))
-	post(a, "/edges/remove", "Remove edges", converting(Pair.edge, c.RemoveEdges))
+	post(a, "/edges/increment", "Add to the weights of edges", convertRows(Increment.edge, c.IncrementEdges))
+	post(a, "/edges/remove", "Remove edges", convertRows(Pair.edge, c.RemoveEdges))
 	post(a, "/baskets", "Add baskets, or join items to known ones", c.AddBaskets)
 	post(a, "/baskets/remove", "Remove baskets by id", c.RemoveBaskets)
 	post(a, "/messages", "Add messages, for crowd discovery", c.AddMessages)
@@ -52,8 +52,8 @@ func (a api) addWrites() {
 	})
 }
 
-// converting adapts a bulk write of the client to rows of another type.
-func converting[Row, T any](convert func(Row) T, enqueue func(context.Context, iter.Seq[T]) error) func(context.Context, iter.Seq[Row]) error {
+// convertRows adapts a bulk write of the client to rows of another type.
+func convertRows[Row, T any](convert func(Row) T, enqueue func(context.Context, iter.Seq[T]) error) func(context.Context, iter.Seq[Row]) error {
 	return func(ctx context.Context, rows iter.Seq[Row]) error {
 		return enqueue(ctx, func(yield func(T) bool) {
 			rows(func(row Row) bool { return yield(convert(row)) })
