@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 func parseTime(text string) (time.Time, error) {
-	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02T15:04", time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if at, err := time.Parse(layout, text); err == nil {
-			return at, nil
-		}
+	if at, ok := graphfile.ParseTime(text); ok {
+		return at, nil
 	}
 	return time.Time{}, errors.New("it must be a time such as 2024-03-09, '2024-03-09 14:00' or 2024-03-09T14:00:00+01:00")
 }

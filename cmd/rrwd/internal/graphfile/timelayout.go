@@ -24,6 +24,10 @@ var (
 	dateAndClock = regexp.MustCompile(`^(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(.*?)(?:,?[ Tt:](\d\d?:\d\d.*))?$`)
 )
 
+// ParseTime reads one time as a file may spell it. It refuses dates such as 01/02/2024, because only
+// a whole column can show whether the day comes first.
+func ParseTime(text string) (time.Time, bool) { return usualTime(nil)(text) }
+
 // usualTime reads the common spellings, with the given ones for dates such as 01/02/2024.
 func usualTime(numericDates []string) reading[time.Time] {
 	dates := slices.Concat(numericDates, dates)
