@@ -1,5 +1,4 @@
--- More of the fixed parts of following a table. SQL that 'follow --print-sql' printed for version 11
--- must go on working, so what is new here is derived from the view follow_rows that it makes.
+-- What updates need in order to keep a graph equal to its followed table. api/upgrade.sql does the rest.
 
 -- Whether the graph was loaded from the table that it follows, so that a further load is a reload.
 ALTER TABLE state ADD follow_loaded boolean NOT NULL DEFAULT false;
@@ -8,169 +7,8 @@ UPDATE state SET follow_loaded = true FROM follow_state WHERE marks IS NOT NULL;
 -- Every name that the tables which are read have had. Another table under one has taken their place.
 ALTER TABLE follow_state ADD names text[] NOT NULL DEFAULT '{}';
 
-CREATE OR REPLACE FUNCTION follow_functions() RETURNS SETOF regprocedure LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
-    SELECT p.oid FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace
-    WHERE n.nspname = current_schema() AND p.proname IN (
-        'follow_note', 'follow_refuse', 'follow_source', 'follow_target', 'follow_keys', 'follow_condition', 'follow_meets')
-    ORDER BY p.proname
-$$;
-
-CREATE OR REPLACE FUNCTION follow_end() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT SET client_min_messages = warning AS $$
-DECLARE
-    made regprocedure;
-BEGIN
-    FOR made IN SELECT follow_functions() LOOP
-        EXECUTE format('DROP FUNCTION %s CASCADE', made);
-    END LOOP;
-    DROP VIEW IF EXISTS follow_rows, follow_all_rows, follow_referenced;
-    ALTER TABLE follow_notes ALTER source TYPE text USING NULL, ALTER target TYPE text USING NULL;
-    TRUNCATE follow_notes;
-    DELETE FROM follow_skipped;
-    DELETE FROM follow_state;
-END
-$$;
-
--- The tables that follow_rows reads, with the columns that it reads and the one that triggers note first.
-CREATE FUNCTION follow_tables() RETURNS TABLE (relation regclass, name text, columns text[], key text)
-LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
-    SELECT c.oid, format('%s.%I', c.relnamespace::regnamespace, c.relname), array_agg(DISTINCT quote_ident(a.attname)),
-        min(quote_ident(a.attname)) FILTER (WHERE a.attnum IN (
-            SELECT tgattr[0] FROM pg_trigger WHERE tgrelid = c.oid AND tgfoid = to_regproc('follow_note')))
-    FROM pg_rewrite AS r
-    JOIN pg_depend AS d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
-    JOIN pg_class AS c ON c.oid = d.refobjid AND c.oid <> r.ev_class
-    JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attnum = d.refobjsubid
-    WHERE r.ev_class = to_regclass('follow_rows')
-    GROUP BY c.oid, c.relnamespace, c.relname
-$$;
-
--- Gives follow_rows the column due: when a row that is dated too far ahead becomes usable. Also makes
--- follow_all_rows, which has every row of the table, and in meets the outcome of the condition: NULL
--- if that raises an error.
-CREATE FUNCTION follow_derive() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
-DECLARE
-    here       CONSTANT text := quote_ident(current_schema());
-    updater    CONSTANT regrole := (SELECT relowner FROM pg_class WHERE oid = 'state'::regclass);
-    main       record;
-    referenced record;
-    made       text;
-    query      text;
-    columns    text;
-    source     text;
-    condition  text;
-    row_time   text;
-    alias      text;
-    meets      text := 'true';
-BEGIN
-    SELECT t.*, relname INTO main FROM follow_tables() AS t JOIN follow_state ON relation = followed JOIN pg_class ON oid = relation;
-    SELECT t.* INTO referenced FROM follow_tables() AS t WHERE relation <> main.relation;
-
-    -- PostgreSQL prints NULLIF and the like without their operator, which must be found again.
-    PERFORM set_config('search_path', concat_ws(', ', here, string_agg(DISTINCT oprnamespace::regnamespace::text, ', '), 'pg_temp'), true)
-    FROM pg_rewrite AS r
-    JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid AND refclassid = 'pg_operator'::regclass
-    JOIN pg_operator AS o ON o.oid = refobjid
-    WHERE ev_class = 'follow_rows'::regclass;
-
-    query := rtrim(pg_get_viewdef('follow_rows'::regclass), ';');
-    columns := split_part(query, E'\n   FROM ', 1);
-    source := substr(query, length(columns) + 1);
-    condition := substring(source FROM E'\n  WHERE (.*)');
-    row_time := coalesce(substring(columns FROM E'WHEN [(]([^\n]*) <= [(]now[(][)]'), 'NULL::timestamptz');
-    columns := columns || format($due$,
-        CASE WHEN %1$s > now() + interval '24 hours' AND %1$s < timestamptz '9999-01-01 00:00+00'
-        THEN (%1$s)::timestamptz - interval '24 hours' END AS due$due$, row_time);
-    EXECUTE 'CREATE OR REPLACE VIEW follow_rows AS' || columns || source;
-
-    IF referenced.relation IS NOT NULL THEN
-        -- The subquery sees only the basket's own row, so that a bad row there spoils no other basket.
-        EXECUTE format('CREATE VIEW follow_referenced AS SELECT %s FROM %s', array_to_string(referenced.columns, ', '), referenced.name);
-        EXECUTE format('GRANT SELECT ON follow_referenced TO %s', updater);
-        alias := substring(condition FROM '[(] SELECT ([^."]+|"[^"]+")[.]');
-        condition := replace(
-            replace(condition, format('FROM %s %s', referenced.relation, alias), format('FROM %s', referenced.relation)),
-            format('FROM %s', referenced.relation),
-            format('FROM (SELECT * FROM follow_referenced WHERE %s = ($1).%s OFFSET 0) AS %s', referenced.key, main.key, alias));
-    END IF;
-    IF condition IS NOT NULL THEN
-        EXECUTE format('CREATE FUNCTION follow_condition(%s) RETURNS boolean LANGUAGE sql STABLE RETURN (SELECT %s FROM (SELECT ($1).%s) AS %I)',
-            main.name, condition, array_to_string(main.columns, ', ($1).'), main.relname);
-        EXECUTE format('CREATE FUNCTION follow_meets(%s) RETURNS boolean LANGUAGE plpgsql STABLE AS %L', main.name, format($body$
-            BEGIN
-                RETURN %s.follow_condition($1) IS TRUE;
-            EXCEPTION
-                -- These say nothing about the row.
-                WHEN transaction_rollback OR syntax_error_or_access_rule_violation OR insufficient_resources
-                    OR object_not_in_prerequisite_state OR operator_intervention OR system_error OR internal_error THEN RAISE;
-                WHEN OTHERS THEN RETURN NULL;
-            END
-        $body$, here));
-        meets := format('follow_meets(%I.*)', main.relname);
-    END IF;
-    EXECUTE format('CREATE VIEW follow_all_rows AS %s, %s AS meets FROM %s', columns, meets, main.name);
-    EXECUTE format('GRANT SELECT ON follow_rows, follow_all_rows TO %s', updater);
-    FOR made IN SELECT follow_functions() LOOP
-        EXECUTE format('ALTER FUNCTION %s OWNER TO %s', made, updater);
-    END LOOP;
-END
-$$;
-
-CREATE OR REPLACE FUNCTION follow_check(wanted jsonb, replace_graph boolean) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
-BEGIN
-    PERFORM FROM rrwd_version FOR UPDATE;
-    IF NOT replace_graph AND EXISTS (SELECT FROM follow_state WHERE definition = wanted) THEN
-        RETURN;
-    END IF;
-    IF NOT replace_graph AND (
-        EXISTS (SELECT FROM follow_state) OR EXISTS (SELECT FROM state WHERE vertices > 0)
-        OR EXISTS (SELECT FROM delta WHERE op NOT IN ('add_message', 'remove_author'))
-    ) THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE = 'the graph has other data, which following would replace';
-    END IF;
-    IF wanted ? 'basket' AND NOT wanted ? 'time' AND (SELECT settings ->> 'max_age' <> 'off' FROM state) THEN
-        RAISE check_violation USING MESSAGE = 'max_age needs the age of each row; name a time column, or turn that setting off';
-    END IF;
-    UPDATE state SET follow_loaded = false;
-END
-$$;
-
-CREATE OR REPLACE FUNCTION follow_start(wanted jsonb, followed regclass) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
-DECLARE
-    table_owner regrole;
-BEGIN
-    IF (SELECT (settings -> 'hashtags')::boolean FROM state) THEN
-        RAISE check_violation USING MESSAGE = 'hashtags feed this graph; turn that setting off first, or use another schema';
-    END IF;
-    INSERT INTO follow_state (definition, followed, names) VALUES (wanted, followed, ARRAY(SELECT name FROM follow_tables()));
-    PERFORM follow_derive();
-    -- A new partition gets a copy of the triggers, for which its maker needs this right.
-    FOR table_owner IN
-        SELECT DISTINCT relowner FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
-        WHERE tgfoid = 'follow_note'::regproc AND relkind = 'p'
-    LOOP
-        EXECUTE format('GRANT EXECUTE ON FUNCTION follow_note() TO %s', table_owner);
-    END LOOP;
-END
-$$;
-
--- ENABLE TRIGGER leaves the triggers blind to replicated writes. Only a table's owner can undo that.
-CREATE FUNCTION follow_enable_always() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
-DECLARE
-    statement text;
-BEGIN
-    FOR statement IN
-        SELECT format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', tgrelid::regclass, tgname)
-        FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
-        WHERE tgfoid = to_regproc('follow_note') AND tgenabled = 'O' AND pg_has_role(relowner, 'USAGE')
-        ORDER BY tgparentid
-    LOOP
-        EXECUTE statement;
-    END LOOP;
-END
-$$;
-
 -- A table that is followed already is reloaded once, which mends what earlier updates missed.
-UPDATE follow_state SET marks = NULL, names = ARRAY(SELECT name FROM follow_tables());
+UPDATE follow_state SET marks = NULL;
 DO $$
 BEGIN
     -- A copy may have been swapped in under the name that the table was followed by.
@@ -179,15 +17,6 @@ BEGIN
     FROM pg_class, LATERAL (SELECT parse_ident(definition ->> 'table') FROM follow_state) AS parsed (given)
     WHERE oid = followed;
 EXCEPTION WHEN invalid_parameter_value THEN -- the name needs quotes and was given without them
-END
-$$;
-DO $$
-BEGIN
-    IF to_regclass('follow_rows') IS NOT NULL AND to_regproc('follow_note') IS NOT NULL THEN
-        PERFORM follow_derive();
-    END IF;
-EXCEPTION WHEN insufficient_privilege OR null_value_not_allowed THEN
-    -- Another role made the view, or a trigger is gone. Updates make do with follow_rows as it is.
 END
 $$;
 
@@ -201,13 +30,3 @@ ALTER TABLE follow_skipped ADD source text COLLATE "C", ADD target text COLLATE 
 CREATE INDEX follow_skipped_due ON follow_skipped (due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX follow_skipped_source ON follow_skipped (source) WHERE target IS NOT NULL;
 CREATE INDEX follow_skipped_target ON follow_skipped (target) WHERE target IS NOT NULL;
-
--- A subscriber to the graph gets the publisher's notes, and no update would take any of its own.
-CREATE FUNCTION follow_unless_subscribed() RETURNS trigger LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN CASE WHEN NOT EXISTS (SELECT FROM pg_catalog.pg_subscription_rel WHERE srrelid = TG_RELID) THEN NEW END;
-END
-$$;
-CREATE TRIGGER follow_unless_subscribed BEFORE INSERT ON follow_notes
-FOR EACH ROW WHEN (pg_trigger_depth() > 0) EXECUTE FUNCTION follow_unless_subscribed();
-ALTER TABLE follow_notes ENABLE REPLICA TRIGGER follow_unless_subscribed;

@@ -1,5 +1,13 @@
-// Package migrations holds the tables and the public SQL of an rrwd schema, as golang-migrate
-// files. They run in one transaction, with the schema as the search path.
+// Package migrations holds the SQL that makes an rrwd schema. It all runs in one transaction, with
+// the schema as the search path.
+//
+// The numbered files are for golang-migrate. Each runs once, and is never edited after a release.
+// They hold tables, changes of data, and the functions that an index uses.
+//
+// The files in api/ hold every other function and every view, and are edited in place. They run after
+// the numbered files, and replace the early versions that files 2 to 11 make. CREATE OR REPLACE keeps
+// grants and users' dependent objects, but it cannot remove a function or change its signature: drop
+// the old one in a numbered file.
 package migrations
 
 import (
@@ -8,7 +16,7 @@ import (
 	"strings"
 )
 
-// Files holds the migrations.
+// Files holds the numbered migrations.
 //
 //go:embed *.sql
 var Files embed.FS

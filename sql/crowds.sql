@@ -3,7 +3,7 @@
 -- name: take_messages
 -- It also reads the state, so that an update without messages costs one statement.
 WITH taken AS (
-    DELETE FROM {schema}.delta WHERE op IN ('add_message', 'remove_author') RETURNING *, at > queued_at - $3::interval AS live
+    DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) = 'messages' RETURNING *, at > queued_at - $3::interval AS live
 ), kept AS (
     INSERT INTO {schema}.crowd_inbox (removal, author, id, at, body)
     SELECT op = 'remove_author', source, coalesce(target, ''), coalesce(at, $1), coalesce(left(body, $2), '') FROM taken ORDER BY taken.id
@@ -97,7 +97,7 @@ SELECT count(*) FROM {schema}.packed_snapshots WHERE at >= $1 AND at < least($2,
 
 -- name: clear_crowds
 -- The count of ids goes on, so that none is used twice.
-DELETE FROM {schema}.delta WHERE op IN ('add_message', 'remove_author');
+DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) = 'messages';
 DELETE FROM {schema}.crowd_inbox;
 DELETE FROM {schema}.crowd_authors;
 DELETE FROM {schema}.crowd_terms;

@@ -85,7 +85,7 @@ SET LOCAL rrwd.following = off;
 -- The removals tell a reload which baskets were written, and so are new if they have no time.
 WITH notes AS (DELETE FROM {schema}.follow_notes RETURNING source::text COLLATE "C" AS source)
 INSERT INTO {schema}.delta (op, source)
-SELECT DISTINCT 'remove_basket'::{schema}.change, source FROM notes WHERE {{not .Edges}} AND octet_length(source) BETWEEN 1 AND 1024;
+SELECT DISTINCT 'remove_basket', source FROM notes WHERE {{not .Edges}} AND octet_length(source) BETWEEN 1 AND 1024;
 DELETE FROM {schema}.follow_skipped;
 UPDATE {schema}.state SET follow_loaded = true;
 
@@ -118,7 +118,7 @@ WITH notes AS (
     {{- template "skipped" .}}
 )
 INSERT INTO {schema}.delta (op, source, target, weight, items, at)
-SELECT op::{schema}.change, source, target, weight, items, at FROM (
+SELECT op, source, target, weight, items, at FROM (
 {{- if .Edges}}
     SELECT 1, 'remove_edge', source, target, NULL::float8, NULL::text[], NULL::timestamptz FROM touched
     WHERE octet_length(source) BETWEEN 1 AND 1024 AND octet_length(target) BETWEEN 1 AND 1024{{if .BothWays}} AND source <= target{{end}}

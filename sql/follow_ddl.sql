@@ -77,15 +77,12 @@ END
 ${{.Trigger}}$;
 REVOKE EXECUTE ON FUNCTION {schema}.follow_note() FROM PUBLIC;
 
--- What was queued by hand would be lost at the next load.
+-- What was queued by hand would be lost at the next load. follow_start makes the trigger that calls this.
 CREATE FUNCTION {schema}.follow_refuse() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     RAISE check_violation USING MESSAGE = format('this graph follows a table, so it refuses %s; write to the table', NEW.op);
 END
 $$;
-CREATE TRIGGER follow_refuse BEFORE INSERT ON {schema}.delta FOR EACH ROW
-WHEN (NEW.op NOT IN ('add_message', 'remove_author') AND current_setting('rrwd.following', true) IS DISTINCT FROM 'on')
-EXECUTE FUNCTION {schema}.follow_refuse();
 
 -- Both triggers name the key, so dropping it takes them along.
 {{- range $i, $t := .Tables}}

@@ -20,6 +20,17 @@ SET LOCAL search_path = {schema}, pg_temp;
 -- name: version
 SELECT version FROM {schema}.rrwd_version;
 
+-- name: version_and_api_hash
+SELECT version, api_hash FROM {schema}.rrwd_version, {schema}.state;
+
+-- name: set_api_hash
+UPDATE {schema}.state SET api_hash = $1;
+
+-- name: lock_status_view
+-- A reader locks this view and then its tables, so a migration must take them in that order too, or
+-- the two can deadlock. This statement changes nothing, and unlike LOCK it leaves the tables alone.
+ALTER VIEW IF EXISTS {schema}.status RESET (check_option);
+
 -- name: set_version
 UPDATE {schema}.rrwd_version SET version = $1;
 
@@ -29,14 +40,18 @@ SELECT schemaname::text FROM pg_catalog.pg_tables WHERE tablename = 'rrwd_versio
 -- name: add_defaults
 UPDATE {schema}.state SET settings = $1::text::jsonb || settings, built = $1::text::jsonb || built;
 
+-- name: function_ids
+SELECT ARRAY(SELECT oid::bigint FROM pg_proc WHERE pronamespace = quote_ident($1)::regnamespace)::text;
+
 -- name: grant_new_functions
 -- Where PUBLIC gets no EXECUTE, a migration would otherwise break the roles that use the schema. A
--- function that runs with its caller's rights gives them nothing that they lack.
+-- function that runs with its caller's rights gives them nothing that they lack. The functions that
+-- existed before, which $2 lists, keep their grants as they are.
 SELECT format('GRANT EXECUTE ON FUNCTION %s TO %s', added.oid::regprocedure, string_agg(DISTINCT usage.grantee::regrole::text, ', '))
 FROM pg_namespace AS namespace
 JOIN pg_proc AS added ON added.pronamespace = namespace.oid,
 aclexplode(namespace.nspacl) AS usage
 WHERE namespace.nspname = $1 AND usage.privilege_type = 'USAGE' AND usage.grantee <> 0
-    AND added.xmin = pg_current_xact_id()::xid AND NOT added.prosecdef
+    AND added.oid <> ALL ($2::text::oid[]) AND NOT added.prosecdef
     AND NOT has_function_privilege(usage.grantee, added.oid, 'EXECUTE')
 GROUP BY added.oid;

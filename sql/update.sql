@@ -47,7 +47,7 @@ FROM {schema}.state;
 UPDATE {schema}.state SET settings = $1::text::jsonb;
 
 -- name: set_feed
-INSERT INTO {schema}.feed (kind, refuses) VALUES ($1, $2::text[]::{schema}.change[])
+INSERT INTO {schema}.feed (kind, refuses) VALUES ($1, $2::text[])
 ON CONFLICT (only_row) DO UPDATE SET kind = excluded.kind, refuses = excluded.refuses;
 
 -- name: finish_update
@@ -72,14 +72,14 @@ ROLLBACK TO before_queue;
 
 -- name: take_queue
 -- One statement sees all of a writer's transaction or none of it, and consumes just what it saw.
-WITH taken AS (DELETE FROM {schema}.delta WHERE op NOT IN ('add_message', 'remove_author') RETURNING *)
-SELECT op::text, source, target, coalesce(weight, 0), items, at, queued_at, body FROM taken ORDER BY id;
+WITH taken AS (DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) IN ('edges', 'baskets', 'vertices') RETURNING *)
+SELECT op, source, target, coalesce(weight, 0), items, at, queued_at, body FROM taken ORDER BY id;
 
 -- name: reject
 WITH taken AS (
     DELETE FROM {schema}.delta
-    WHERE op::text = ANY ($1)
-        OR op IN ('set_edge', 'increment_edge', 'remove_edge', 'add_vertex', 'remove_vertex') AND (source = ANY ($2) OR target = ANY ($2))
+    WHERE op = ANY ($1)
+        OR {schema}.change_kind(op) IN ('edges', 'vertices') AND (source = ANY ($2) OR target = ANY ($2))
         OR items && $2
     RETURNING *
 )

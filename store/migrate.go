@@ -19,7 +19,9 @@ import (
 func (s *Store) Migrate(ctx context.Context) error {
 	// A current schema needs no lock, and so no wait for a running update.
 	var version int
-	if s.db.QueryRow(ctx, s.queries["version"]).Scan(&version) == nil && version >= migrations.Latest {
+	var apiHash string
+	err := s.db.QueryRow(ctx, s.queries["version_and_api_hash"]).Scan(&version, &apiHash)
+	if err == nil && (version > migrations.Latest || version == migrations.Latest && apiHash == migrations.APIHash) {
 		return s.checkVersion(version)
 	}
 	return pgx.BeginTxFunc(ctx, s.pool, s.beginStandard(), func(tx pgx.Tx) error {
@@ -27,6 +29,7 @@ func (s *Store) Migrate(ctx context.Context) error {
 		if err := driver.prepare(); err != nil {
 			return fmt.Errorf("create schema %q: %w", s.schema, err)
 		}
+		oldVersion := driver.version
 		files, err := iofs.New(migrations.Files, ".")
 		if err != nil {
 			return err
@@ -38,8 +41,8 @@ func (s *Store) Migrate(ctx context.Context) error {
 		if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
 			return fmt.Errorf("migrate schema %q: %w", s.schema, err)
 		}
-		if err := driver.grantNewFunctions(); err != nil {
-			return err
+		if err := driver.applyAPI(oldVersion); err != nil {
+			return fmt.Errorf("replace the views and functions of schema %q: %w", s.schema, err)
 		}
 		return driver.exec("add_defaults", DefaultSettings().json())
 	})
@@ -69,6 +72,9 @@ type migrationDriver struct {
 	tx      pgx.Tx
 	store   *Store
 	version int
+
+	distributed  bool
+	oldFunctions string // the ids of those that the schema had before, as an array literal
 }
 
 func (d *migrationDriver) exec(name string, args ...any) error {
@@ -102,11 +108,59 @@ func (d *migrationDriver) prepare() error {
 	if d.version > migrations.Latest {
 		return d.store.checkVersion(d.version)
 	}
+	if err := d.tx.QueryRow(d.ctx, d.store.queries["function_ids"], d.store.schema).Scan(&d.oldFunctions); err != nil {
+		return err
+	}
+	if err := d.prepareCitus(); err != nil {
+		return err
+	}
+	if err := d.exec("lock_status_view"); err != nil {
+		return err
+	}
 	return d.exec("enter_schema")
 }
 
+// prepareCitus limits the transaction to one connection to each worker if the schema is distributed.
+// Citus changes functions only in such a transaction.
+func (d *migrationDriver) prepareCitus() error {
+	var hasCitus bool
+	err := d.tx.QueryRow(d.ctx, d.store.queries["has_citus"]).Scan(&hasCitus)
+	if err == nil && hasCitus {
+		err = d.tx.QueryRow(d.ctx, d.store.queries["is_distributed"], d.store.schema).Scan(&d.distributed)
+	}
+	if err == nil && d.distributed {
+		err = d.exec("one_connection_each")
+	}
+	return err
+}
+
+// applyAPI replaces the views and functions, unless they are current and no numbered file has run.
+func (d *migrationDriver) applyAPI(oldVersion int) error {
+	var version int
+	var apiHash string
+	if err := d.tx.QueryRow(d.ctx, d.store.queries["version_and_api_hash"]).Scan(&version, &apiHash); err != nil {
+		return err
+	}
+	if version == oldVersion && apiHash == migrations.APIHash {
+		return nil // another program migrated while this one waited for the lock
+	}
+	if _, err := d.tx.Exec(d.ctx, migrations.API(pgx.Identifier{d.store.schema}.Sanitize())); err != nil {
+		return err
+	}
+	if d.distributed {
+		// Replacing a function has reset the options that Citus needs on it.
+		if err := d.exec("distribute"); err != nil {
+			return err
+		}
+	}
+	if err := d.grantNewFunctions(); err != nil {
+		return err
+	}
+	return d.exec("set_api_hash", migrations.APIHash)
+}
+
 func (d *migrationDriver) grantNewFunctions() error {
-	rows, _ := d.tx.Query(d.ctx, d.store.queries["grant_new_functions"], d.store.schema)
+	rows, _ := d.tx.Query(d.ctx, d.store.queries["grant_new_functions"], d.store.schema, d.oldFunctions)
 	grants, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err == nil {
 		_, err = d.tx.Exec(d.ctx, strings.Join(grants, ";"))

@@ -136,7 +136,7 @@ func TestFailedMigrationLeavesNothingToRepair(t *testing.T) {
 
 func TestSchemaNameStaysAName(t *testing.T) {
 	t.Parallel()
-	name := pgtest.Schema(t) + `"; $$ --'É`
+	name := pgtest.Schema(t) + `"; $$ $_$ --'É`
 	g := graph{t: t}.with(rrwd.Options{Schema: name})
 	g.create()
 	defer g.exec("DROP SCHEMA " + pgx.Identifier{name}.Sanitize() + " CASCADE")
