@@ -46,9 +46,17 @@ func TestReleasedGoNamesStillExist(t *testing.T) {
 	released, err := os.ReadFile("testdata/public_go_1e48844.txt")
 	require.NoError(t, err)
 	for line := range strings.Lines(string(released)) {
-		name := strings.Fields(line)[0]
+		name := strings.Replace(strings.Fields(line)[0], "Settings.List.", "Setting.", 1) // its type had no public name
 		assert.True(t, exists[name] || removed.MatchString(name), "%s was released, and is gone", name)
 	}
+}
+
+func TestDocumentationNamesNoPrivatePackage(t *testing.T) {
+	t.Parallel()
+	documentation, err := exec.CommandContext(t.Context(), "go", "doc", "-all", ".").Output()
+	require.NoError(t, err)
+	require.Contains(t, string(documentation), "type Settings struct")
+	assert.Empty(t, regexp.MustCompile(`\b(\w*store|engine|graph|crowd|rrw|settings|fault)\.[A-Z]\w*|(?m:^type \w+ = .*)`).FindAllString(string(documentation), -1))
 }
 
 // loadClient reads the compiler's export data, which is much quicker than checking the source.

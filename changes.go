@@ -3,25 +3,47 @@ package rrwd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/store"
 )
 
-type (
-	// A Tie is how one vertex stands in the cluster of another. The zero value is no member.
-	Tie = store.Tie
-	// A ClusterChange says that a member joined or left a cluster, or changed its level.
-	ClusterChange = store.ClusterChange
-	// A TrendPoint is how a pair stood from some time on.
-	TrendPoint = store.TrendPoint
-)
+// A Tie is how one vertex stands in the cluster of another. The zero value is no member.
+type Tie struct {
+	Level   int `json:"level"`
+	Support int `json:"support"`
+}
+
+// IsMember reports whether the one vertex is in the cluster of the other.
+func (t Tie) IsMember() bool { return t.Support > 0 }
+
+// A ClusterChange says that a member joined or left a cluster, or changed its level.
+type ClusterChange struct {
+	UpdateID int64     `json:"update_id"`
+	At       time.Time `json:"at"`
+	Vertex   string    `json:"vertex"`
+	Member   string    `json:"member"`
+	Old      Tie       `json:"old,omitzero"`
+	New      Tie       `json:"new,omitzero"`
+}
+
+// A TrendPoint is how a pair stood from some time on.
+type TrendPoint struct {
+	At  time.Time `json:"at"`
+	Tie Tie       `json:"tie,omitzero"`
+}
 
 // ErrStaleCursor means that the feed does not have every change after a cursor: that is older than
 // the setting keep_changes or than a rebuild. Start again with [Session.CopyClusters].
-var ErrStaleCursor = store.ErrStaleCursor
+var ErrStaleCursor = errors.New("stale cursor")
 
 // MaxPageChanges is the most changes in a [ChangePage].
 const MaxPageChanges = 1000
@@ -38,7 +60,21 @@ type ChangePage struct {
 // CopyClusters calls use with each row of [Session.Clusters], and returns the cursor from which
 // the feed keeps that copy up to date.
 func (s *Session) CopyClusters(ctx context.Context, use func(Membership) error) (cursor int64, err error) {
-	return s.store.CopyClusters(ctx, use)
+	type row struct {
+		UpdateID int64 // only in the row with the empty vertex
+		Membership
+	}
+	for r, err := range streamRows[row](ctx, s, queries.CopyClusters) {
+		if err != nil {
+			return 0, err
+		}
+		if r.Vertex == "" {
+			cursor = r.UpdateID
+		} else if err := use(r.Membership); err != nil {
+			return 0, err
+		}
+	}
+	return cursor, nil
 }
 
 // ChangesAfter yields the feed in order, from a cursor to the last update so far. It holds a
@@ -46,14 +82,14 @@ func (s *Session) CopyClusters(ctx context.Context, use func(Membership) error) 
 func (s *Session) ChangesAfter(ctx context.Context, cursor int64) iter.Seq2[ChangePage, error] {
 	const updatesPerQuery = 100 // the server gathers a query's rows before it sends any
 	return func(yield func(ChangePage, error) bool) {
-		newest, err := s.store.NewestUpdate(ctx)
+		newest, err := s.newestUpdate(ctx)
 		if err != nil {
 			yield(ChangePage{}, err)
 			return
 		}
 		for after := cursor; after != newest; {
 			until := min(after+updatesPerQuery, newest)
-			if !paginate(s.store.ChangesAfter(ctx, after, until), until, yield) {
+			if !paginate(store.Stream(ctx, s.db, scanChange, queries.ChangesAfter, after, until), until, yield) {
 				return
 			}
 			after = until
@@ -61,10 +97,24 @@ func (s *Session) ChangesAfter(ctx context.Context, cursor int64) iter.Seq2[Chan
 	}
 }
 
+func (s *Session) newestUpdate(ctx context.Context) (int64, error) {
+	return store.One(ctx, s.db, pgx.RowTo[int64], queries.NewestUpdate)
+}
+
+func scanChange(row pgx.CollectableRow) (c ClusterChange, err error) {
+	var n [4]zeronull.Int4
+	err = row.Scan(&c.UpdateID, &c.At, &c.Vertex, &c.Member, &n[0], &n[1], &n[2], &n[3])
+	c.Old, c.New = Tie{int(n[0]), int(n[1])}, Tie{int(n[2]), int(n[3])}
+	return c, err
+}
+
 // paginate yields the changes up to an update as pages, and reports whether to go on.
 func paginate(changes iter.Seq2[ClusterChange, error], until int64, yield func(ChangePage, error) bool) bool {
 	var page []ClusterChange
 	for change, err := range changes {
+		if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == "RRC01" { // as changes_after raises it
+			err = fmt.Errorf("%w: %s", ErrStaleCursor, failure.Message)
+		}
 		if err != nil {
 			yield(ChangePage{}, err)
 			return false
@@ -103,7 +153,7 @@ func (s *Session) FollowChanges(ctx context.Context, cursor int64, interval time
 // hears nothing behind a pooler.
 func (s *Session) awaitUpdate(ctx context.Context, seen int64, interval time.Duration) error {
 	if interval < 0 {
-		return fmt.Errorf("%w: the interval %s is negative", ErrInvalid, interval)
+		return fault.Invalid("the interval %s is negative", interval)
 	}
 	for {
 		select {
@@ -111,7 +161,7 @@ func (s *Session) awaitUpdate(ctx context.Context, seen int64, interval time.Dur
 			return ctx.Err()
 		case <-time.After(cmp.Or(interval, time.Second)):
 		}
-		if newest, err := s.store.NewestUpdate(ctx); err != nil || newest != seen {
+		if newest, err := s.newestUpdate(ctx); err != nil || newest != seen {
 			return err
 		}
 	}
@@ -121,21 +171,26 @@ func (s *Session) awaitUpdate(ctx context.Context, seen int64, interval time.Dur
 // the last update. It is empty if keep_changes has left no update. A key that is neither a vertex
 // nor in the feed gives [ErrUnknownVertex].
 func (c *Client) Trend(ctx context.Context, vertex, member string) ([]TrendPoint, error) {
-	if err := cmp.Or(validateKey("vertex", vertex), validateKey("member", member)); err != nil {
+	if err := fault.First(validateKey("vertex", vertex), validateKey("member", member)); err != nil {
 		return nil, err
 	}
 	if vertex == member {
-		return nil, fmt.Errorf("%w: a trend is of two vertices, not of %q alone", ErrInvalid, vertex)
+		return nil, fault.Invalid("a trend is of two vertices, not of %q alone", vertex)
 	}
-	err := c.store.Read(ctx, func(tx *store.Tx) error {
-		_, err := tx.LoggedVertex(ctx, vertex)
-		if err == nil {
-			_, err = tx.LoggedVertex(ctx, member)
+	for _, key := range [...]string{vertex, member} {
+		if known, err := store.Scan(ctx, c.db, queries.LoggedVertex, []any{key}, new(int64)); err != nil {
+			return nil, err
+		} else if !known {
+			return nil, fault.UnknownVertex(key)
 		}
-		return err
-	})
+	}
+	changes, err := store.All(ctx, c.db, scanChange, queries.Trend, vertex, member)
 	if err != nil {
 		return nil, err
 	}
-	return c.store.Trend(ctx, vertex, member)
+	points := mapSlice(changes, func(c ClusterChange) TrendPoint { return TrendPoint{c.At, c.New} })
+	if len(changes) > 1 { // the pair began as it stood before its first change
+		points[0].Tie = changes[1].Old
+	}
+	return points, nil
 }

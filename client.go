@@ -10,13 +10,15 @@ package rrwd
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"database/sql"
 	"runtime"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/engine/work"
+	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -61,17 +63,18 @@ type Progress struct {
 // A Client works with one graph. It is safe for concurrent use.
 type Client struct {
 	Session
-	resources     engine.Resources
-	wait, discard bool
-	warn          func(string)
-	close         func()
+	engine engine.Engine
+	close  func()
 }
 
 // A Session queues changes and reads results, on the client's pool or inside a transaction. It
 // uses only the public SQL, so it keeps working when a later release migrates the schema.
 type Session struct {
-	store *store.Store
+	Queue
+	db *store.DB
 }
+
+func newSession(db *store.DB) Session { return Session{Queue{store.QueueOf(db)}, db} }
 
 // Open connects to the database that a PostgreSQL URL or key=value string names, directly or
 // through a pooler.
@@ -89,6 +92,30 @@ func Open(ctx context.Context, dsn string, options Options) (*Client, error) {
 	return c, nil
 }
 
+// OpenPair is [Open] for a process that both updates and answers requests. Each client has
+// connections of its own, so that neither can starve the other, and together they keep within the
+// connection limit of the role and the database. Under a limit of one they share it. Close both
+// when neither is needed any more.
+func OpenPair(ctx context.Context, dsn string, options Options) (updates, requests *Client, err error) {
+	smaller, larger, err := store.ConnectPair(ctx, dsn)
+	if err != nil {
+		return nil, nil, err
+	}
+	if updates, err = New(smaller, options); err == nil {
+		requests, err = New(larger, options)
+	}
+	if err != nil {
+		smaller.Close()
+		larger.Close()
+		return nil, nil, err
+	}
+	if updates.Connections() == 1 {
+		updates.db.WatchThrough(requests.db)
+	}
+	updates.close, requests.close = smaller.Close, larger.Close
+	return updates, requests, nil
+}
+
 // Connect opens the pool that [Open] would, for an application that shares it with [New]. Unlike a
 // pool with pgx's defaults, it also works behind a pooler that keeps no prepared statements.
 func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) { return store.Connect(ctx, dsn) }
@@ -96,55 +123,75 @@ func Connect(ctx context.Context, dsn string) (*pgxpool.Pool, error) { return st
 // New returns a client that uses the caller's pool. An update takes one of its connections, and a
 // large one up to half of them.
 func New(pool *pgxpool.Pool, options Options) (*Client, error) {
-	resources := engine.Resources{
-		Memory:  cmp.Or(options.Memory, DefaultMemory),
-		Threads: cmp.Or(options.Threads, DefaultThreads()),
-	}
+	resources := work.Resources{Memory: cmp.Or(options.Memory, DefaultMemory), Threads: cmp.Or(options.Threads, DefaultThreads())}
 	if resources.Memory < MinMemory {
-		return nil, fmt.Errorf("%w: memory must be at least %d MiB", ErrInvalid, MinMemory>>20)
+		return nil, fault.Invalid("memory must be at least %d MiB", MinMemory>>20)
 	}
 	if resources.Threads < 1 {
-		return nil, fmt.Errorf("%w: threads must be at least 1", ErrInvalid)
+		return nil, fault.Invalid("threads must be at least 1")
 	}
 	if options.Progress != nil {
 		resources.Progress = func(stage string, done, total int64) { options.Progress(Progress{stage, done, total}) }
 	}
-	s, err := store.New(pool, cmp.Or(options.Schema, DefaultSchema))
+	wait := store.Patiently
+	if options.NoWait {
+		wait = store.NoWait
+	}
+	return newClient(pool, cmp.Or(options.Schema, DefaultSchema), engine.Engine{Resources: resources, Wait: wait, Discard: options.Discard, Warn: options.Warn})
+}
+
+func newClient(pool *pgxpool.Pool, schema string, e engine.Engine) (_ *Client, err error) {
+	e.DB, err = store.New(pool, schema)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Session: Session{s}, resources: resources, wait: !options.NoWait, discard: options.Discard, warn: options.Warn, close: func() {}}, nil
+	return &Client{Session: newSession(e.DB), engine: e, close: func() {}}, nil
 }
 
 // Close closes the connections that [Open] made. It leaves the pool given to [New] open.
 func (c *Client) Close() { c.close() }
 
 // Schema returns the name of the graph's schema.
-func (c *Client) Schema() string { return c.store.Schema() }
+func (c *Client) Schema() string { return c.db.Schema() }
+
+// Connections returns the most connections that the client uses at once.
+func (c *Client) Connections() int { return int(c.db.Pool().Stat().MaxConns()) }
 
 // WithTx returns a session inside the caller's transaction: its changes are queued if, and when,
 // that commits.
-func (c *Client) WithTx(tx pgx.Tx) *Session { return &Session{c.store.In(tx)} }
+func (c *Client) WithTx(tx pgx.Tx) *Session { return new(newSession(c.db.In(tx))) }
+
+// An SQLTx is a transaction of package database/sql. A *sql.Tx is one, and so are sqlc's DBTX and
+// GORM's Statement.ConnPool.
+type SQLTx interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// WithSQLTx is [Client.WithTx] for a program on database/sql, with any driver. It can only queue. A
+// call with many changes holds them all in memory.
+func (c *Client) WithSQLTx(tx SQLTx) *Queue { return &Queue{store.QueueThrough(c.db, tx)} }
 
 // CreateDatabaseTables creates the schema, or brings it up to date. It never drops anything. Call
 // it as the schema's owner; on a schema that a later release has migrated it gives [ErrNewerSchema].
-func (c *Client) CreateDatabaseTables(ctx context.Context) error { return c.store.Migrate(ctx) }
+func (c *Client) CreateDatabaseTables(ctx context.Context) error { return store.Migrate(ctx, c.db) }
 
-// ClearAllTables deletes the graph, its clusters and the queue. The settings stay.
-func (c *Client) ClearAllTables(ctx context.Context) error {
-	return c.store.Update(ctx, c.wait, func(tx *store.Tx) error { return tx.Clear(ctx) })
+// Distribute spreads the graph's bulk tables by vertex over the workers of a Citus cluster, in
+// citus.shard_count shards. The schema may be new or filled; call it as its owner, after
+// [Client.CreateDatabaseTables]. It is one transaction, and a second call changes nothing.
+//
+// Everything works as before, with two exceptions. Readers get no snapshot across shards, so one
+// may see half an update. And [Client.Verify] and [Client.Components] take turns with updates.
+func (c *Client) Distribute(ctx context.Context) error {
+	return store.Distribute(ctx, c.db, c.engine.Wait)
 }
 
+// ClearAllTables deletes the graph, its clusters and the queue. The settings stay.
+func (c *Client) ClearAllTables(ctx context.Context) error { return c.engine.Clear(ctx) }
+
 // Graphs lists the schemas of the database that hold an rrwd graph.
-func (c *Client) Graphs(ctx context.Context) ([]string, error) { return c.store.Graphs(ctx) }
+func (c *Client) Graphs(ctx context.Context) ([]string, error) { return store.Graphs(ctx, c.db) }
 
 // Graph returns a client for another schema, which shares this one's options and connections.
 func (c *Client) Graph(schema string) (*Client, error) {
-	s, err := c.store.Other(schema)
-	if err != nil {
-		return nil, err
-	}
-	other := *c
-	other.store, other.close = s, func() {}
-	return &other, nil
+	return newClient(c.db.Pool(), schema, c.engine)
 }

@@ -3,35 +3,53 @@ package rrwd
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"math"
+	"time"
 
-	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/engine/communities"
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/internal/seq"
+	"github.com/rrwd/rrwd/rrw"
 	"github.com/rrwd/rrwd/store"
 )
 
-type (
-	// A Community is the id, size and leading members of one.
-	Community = store.Community
-	// A CommunityMember is a row of the communities view.
-	CommunityMember = store.CommunityMember
-	// A CommunityEvent is the beginning or the end of a community.
-	CommunityEvent = store.CommunityEvent
-	// CommunityStatus describes the last full pass, and says whether another is due.
-	CommunityStatus = store.CommunityStatus
-	// CommunitySettings are the part of the [Settings] that is about communities.
-	CommunitySettings = store.CommunitySettings
-)
+// A Community is a row of the community_sizes view.
+type Community struct {
+	ID      int64    `json:"community"`
+	Size    int64    `json:"size"`
+	Leaders []string `json:"leaders"` // up to five members, those with the most weight first
+}
 
-var (
-	// ErrNoCommunities means that [Client.UpdateCommunities] has to run first, or an update with the
-	// setting communities.
-	ErrNoCommunities = store.ErrNoCommunities
-	// ErrMemory means that [Options.Memory] is under the 256 bytes a vertex that communities and
-	// components need.
-	ErrMemory = engine.ErrMemory
-)
+// A CommunityMember is a row of the communities view.
+type CommunityMember struct {
+	Vertex    string `json:"vertex"`
+	Community int64  `json:"community"`
+}
+
+// A CommunityEvent is a row of the community_events view.
+type CommunityEvent struct {
+	ID        int64     `json:"id"`
+	At        time.Time `json:"at"`
+	Community int64     `json:"community"`
+	Event     string    `json:"event"`           // born, split, merged or ended
+	Other     int64     `json:"other,omitempty"` // what it split from or merged into
+}
+
+// CommunityStatus is the row of the community_status view.
+type CommunityStatus struct {
+	ComputedAt *time.Time `json:"computed_at"` // of the last full pass; nil before the first
+	Resolution float64    `json:"resolution"`  // that it used
+	Modularity float64    `json:"modularity"`  // that it reached, on cosine weights at resolution 1
+	Changes    int64      `json:"changes"`     // of edges and vertices since
+	Stale      bool       `json:"stale"`       // another pass is due
+}
+
+// ErrNoCommunities means that [Client.UpdateCommunities] has to run first, or an update with the
+// setting communities.
+var ErrNoCommunities = errors.New("no communities have been computed yet")
 
 // A Pass says when and how [Client.UpdateCommunities] runs a full pass.
 type Pass int
@@ -55,9 +73,7 @@ func (c *Client) UpdateCommunities(ctx context.Context, pass Pass) (CommunitySta
 	if err != nil || pass == PassIfStale && !status.Stale {
 		return status, err
 	}
-	err = c.store.Update(ctx, c.wait, func(tx *store.Tx) error {
-		return engine.Communities(ctx, tx, c.resources, pass != PassIfStale, pass == PassAfresh)
-	})
+	err = c.engine.PassOverCommunities(ctx, pass != PassIfStale, pass == PassAfresh)
 	switch {
 	case pass == PassIfStale && store.MayNotWrite(err) && status.ComputedAt != nil:
 		return status, nil
@@ -71,12 +87,16 @@ func (c *Client) UpdateCommunities(ctx context.Context, pass Pass) (CommunitySta
 
 // CommunityStatus describes the last full pass, and says whether another is due.
 func (s *Session) CommunityStatus(ctx context.Context) (CommunityStatus, error) {
-	return s.store.CommunityStatus(ctx)
+	return oneRow[CommunityStatus](ctx, s, queries.CommunityStatus)
 }
 
 // Communities yields each vertex with its stored community, or [ErrNoCommunities].
 func (s *Session) Communities(ctx context.Context) iter.Seq2[CommunityMember, error] {
-	return s.store.Communities(ctx)
+	return func(yield func(CommunityMember, error) bool) {
+		streamRows[CommunityMember](ctx, s, queries.Communities)(func(member CommunityMember, err error) bool {
+			return yield(member, explainCommunities(err))
+		})
+	}
 }
 
 // LargestCommunities returns the n largest communities, or all if n is 0, by size and then id.
@@ -88,19 +108,21 @@ func (s *Session) LargestCommunities(ctx context.Context, n int) ([]Community, e
 // LargestCommunitiesFrom returns a page of [Session.LargestCommunities]: n of them after skipping
 // some, and the number of all.
 func (s *Session) LargestCommunitiesFrom(ctx context.Context, skip int64, n int) (communities []Community, total int, err error) {
-	if skip < 0 || n < 0 {
-		return nil, 0, fmt.Errorf("%w: a number of communities must not be negative", ErrInvalid)
-	}
-	return s.store.LargestCommunitiesFrom(ctx, Community{}, skip, n)
+	return s.communitiesAfter(ctx, Community{}, skip, n)
 }
 
 // LargestCommunitiesAfter is [Session.LargestCommunitiesFrom] for the page that follows a community,
 // or with the zero value the first. Changes to the earlier pages do not shift it.
 func (s *Session) LargestCommunitiesAfter(ctx context.Context, last Community, n int) (communities []Community, total int, err error) {
-	if n < 0 {
-		return nil, 0, fmt.Errorf("%w: a number of communities must not be negative", ErrInvalid)
+	return s.communitiesAfter(ctx, last, 0, n)
+}
+
+func (s *Session) communitiesAfter(ctx context.Context, last Community, skip int64, n int) (communities []Community, total int, err error) {
+	if skip < 0 || n < 0 {
+		return nil, 0, fault.Invalid("a number of communities must not be negative")
 	}
-	return s.store.LargestCommunitiesFrom(ctx, last, 0, n)
+	_, err = store.Scan(ctx, s.db, queries.CommunitySizesFrom, []any{skip, n, last.Size, last.ID}, &communities, &total)
+	return communities, total, explainCommunities(err)
 }
 
 // SameCommunity returns the community of a vertex, and all its members in byte order. A vertex that
@@ -109,10 +131,44 @@ func (s *Session) SameCommunity(ctx context.Context, key string) (community int6
 	if err := validateKey("vertex", key); err != nil {
 		return 0, nil, err
 	}
-	return s.store.SameCommunity(ctx, key)
+	found, err := store.Scan(ctx, s.db, queries.SameCommunity, []any{key}, &community, &members)
+	if err == nil && !found {
+		return 0, nil, fault.UnknownVertex(key)
+	}
+	return community, members, explainCommunities(err)
 }
 
 // CommunityEvents yields, in order, the events whose ID is above after.
 func (s *Session) CommunityEvents(ctx context.Context, after int64) iter.Seq2[CommunityEvent, error] {
-	return s.store.CommunityEvents(ctx, after)
+	return streamRows[CommunityEvent](ctx, s, queries.CommunityEvents, after)
+}
+
+// explainCommunities knows the error that the views raise before the first pass.
+func explainCommunities(err error) error {
+	if store.SQLState(err) == store.NotInPrerequisiteState {
+		return ErrNoCommunities
+	}
+	return err
+}
+
+// MaxSteps is the length at which a walk ends even if it could go on.
+const MaxSteps = 64
+
+var _ = [1]int{}[MaxSteps-rrw.MaxSteps] // which compiles only while the two agree
+
+// A ComponentMember is a vertex and the smallest key, in byte order, of its component.
+type ComponentMember struct {
+	Vertex    string `json:"vertex"`
+	Component string `json:"component"`
+}
+
+// Components yields every vertex with its component cluster for a step from 1 to [MaxSteps]: the
+// connected components of the edges that any walk used at that step or later, whichever way. A
+// vertex on no such edge is alone in its component. They are computed from one snapshot. On
+// a distributed schema, updates wait until the loop ends.
+func (c *Client) Components(ctx context.Context, step int) iter.Seq2[ComponentMember, error] {
+	if step < 1 || step > MaxSteps {
+		return seq.Failed[ComponentMember](fault.Invalid("step must be 1 to %d, not %d", MaxSteps, step))
+	}
+	return seq.Map(c.engine.Components(ctx, step), func(m communities.ComponentMember) ComponentMember { return ComponentMember(m) })
 }

@@ -1,54 +1,44 @@
 package rrwd
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
 	"github.com/rrwd/rrwd/crowd"
-	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
-type (
-	// A Crowd is two or more authors who are talking about the same thing.
-	Crowd = crowd.Crowd
-	// A CrowdMember is an author in a crowd.
-	CrowdMember = crowd.Member
-	// A CrowdSnapshot is the crowds at one time.
-	CrowdSnapshot = store.CrowdSnapshot
-	// A CrowdLife is all that the snapshots say of one crowd.
-	CrowdLife = store.CrowdLife
-	// A CrowdStage is a crowd at one snapshot.
-	CrowdStage = store.CrowdStage
-	// A CrowdEvent is the beginning or the end of a crowd.
-	CrowdEvent = store.CrowdEvent
-	// CrowdStats are the distributions of size and lifespan.
-	CrowdStats = store.CrowdStats
-	// A CrowdBand is one bar of a distribution.
-	CrowdBand = store.CrowdBand
-	// CrowdCounts say what an update did for crowd discovery.
-	CrowdCounts = engine.CrowdCounts
-	// CrowdSettings are the part of the [Settings] that is about crowds.
-	CrowdSettings = store.CrowdSettings
-	// A CrowdMethod is [NearestCrowds], [CDACrowds] or [ExactCrowds].
-	CrowdMethod = crowd.Method
-)
+// A Crowd is two or more authors who are talking about the same thing.
+type Crowd struct {
+	ID      int64         `json:"crowd,omitzero"` // 0 in a preview, until a snapshot names it
+	Terms   []string      `json:"terms"`          // which set it apart, the most telling first
+	Members []CrowdMember `json:"members"`
+}
 
-// The values of the setting crowd_method.
-const (
-	NearestCrowds = crowd.Nearest
-	CDACrowds     = crowd.CDA
-	ExactCrowds   = crowd.Exact
-)
+// A CrowdMember is an author in a crowd.
+type CrowdMember struct {
+	Author    string `json:"author"`
+	MessageID string `json:"message_id,omitempty"` // of the author's latest message, if it had one
+}
 
-// ErrUnknownCrowd means that no snapshot that is kept has a crowd with the id.
-var ErrUnknownCrowd = store.ErrUnknownCrowd
+// A CrowdSnapshot is the crowds at one time.
+type CrowdSnapshot struct {
+	At      time.Time `json:"at,omitzero"` // zero if there is no such snapshot
+	Preview bool      `json:"preview"`
+	Active  int       `json:"active"`           // authors, in a crowd or not
+	Waiting int64     `json:"waiting,omitzero"` // messages that the next preview will add
+	Crowds  []Crowd   `json:"crowds"`           // the largest first
+}
 
 // A CrowdFilter picks crowds. The zero value picks all of the present.
 type CrowdFilter struct {
@@ -67,7 +57,7 @@ func (f CrowdFilter) terms() (terms []string, err error) {
 		terms = append(terms, word, "#"+word)
 	}
 	if f.About != "" && terms == nil {
-		return nil, fmt.Errorf("%w: %q has no word of two or more characters", ErrInvalid, f.About)
+		return nil, fault.Invalid("%q has no word of two or more characters", f.About)
 	}
 	if f.Author != "" {
 		err = validateKey("author", f.Author)
@@ -81,11 +71,35 @@ func (s *Session) Crowds(ctx context.Context, filter CrowdFilter) (CrowdSnapshot
 	if err != nil {
 		return CrowdSnapshot{}, err
 	}
-	snapshot, err := s.store.Crowds(ctx, filter.At)
+	snapshot, err := s.allCrowds(ctx, filter.At)
 	snapshot.Crowds = slices.DeleteFunc(snapshot.Crowds, func(c Crowd) bool {
 		return terms != nil && !slices.ContainsFunc(c.Terms, func(term string) bool { return slices.Contains(terms, term) }) ||
 			filter.Author != "" && !slices.ContainsFunc(c.Members, func(m CrowdMember) bool { return m.Author == filter.Author })
 	})
+	return snapshot, err
+}
+
+// allCrowds reads the last snapshot up to a time, or with the zero time the preview.
+func (s *Session) allCrowds(ctx context.Context, at time.Time) (CrowdSnapshot, error) {
+	snapshot := CrowdSnapshot{Preview: at.IsZero(), Crowds: []Crowd{}}
+	query, args := queries.CrowdsAt, []any{at}
+	if snapshot.Preview {
+		query, args = queries.CurrentCrowds, nil
+	}
+	var id zeronull.Int8
+	var terms, authors, messageIDs []string
+	err := store.ForEach(ctx, s.db, query, args, []any{&snapshot.At, &snapshot.Active, &snapshot.Waiting, &id, &terms, &authors, &messageIDs}, func() error {
+		members := make([]CrowdMember, len(authors))
+		for i, author := range authors {
+			members[i] = CrowdMember{Author: author, MessageID: messageIDs[i]}
+		}
+		slices.SortFunc(members, func(a, b CrowdMember) int { return cmp.Compare(a.Author, b.Author) })
+		if len(members) > 0 {
+			snapshot.Crowds = append(snapshot.Crowds, Crowd{ID: int64(id), Terms: terms, Members: members})
+		}
+		return nil
+	})
+	snapshot.At = snapshot.At.UTC()
 	return snapshot, err
 }
 
@@ -96,50 +110,42 @@ func (s *Session) LastCrowdAt(ctx context.Context, filter CrowdFilter) (time.Tim
 	if err != nil {
 		return time.Time{}, err
 	}
-	return s.store.LastCrowdWith(ctx, terms, filter.Author)
+	var at time.Time
+	_, err = store.Scan(ctx, s.db, queries.LastCrowdWith, []any{terms, filter.Author}, &at)
+	return at.UTC(), err
 }
-
-// CrowdLife returns the snapshots and events of one crowd, or [ErrUnknownCrowd].
-func (s *Session) CrowdLife(ctx context.Context, id int64) (CrowdLife, error) {
-	return s.store.CrowdLife(ctx, id)
-}
-
-// CrowdStats returns the distributions of size and lifespan over all crowds that are kept.
-func (s *Session) CrowdStats(ctx context.Context) (CrowdStats, error) { return s.store.CrowdStats(ctx) }
 
 // FindCrowds yields the snapshots that a new schema on the events clock would store for some
 // messages, without a database. It ends after an error.
 func FindCrowds(messages iter.Seq2[Message, error], settings Settings) iter.Seq2[CrowdSnapshot, error] {
-	return func(yield func(CrowdSnapshot, error) bool) {
-		stopped := errors.New("stopped")
-		err := findCrowds(messages, settings, func(s crowd.Snapshot) error {
-			if !yield(CrowdSnapshot{At: s.At, Active: s.Active, Crowds: s.Crowds}, nil) {
-				return stopped
+	return seq.Pushed(func(yield func(CrowdSnapshot) bool) error {
+		rules := settings.private()
+		if err := rules.Validate(); err != nil {
+			return err
+		}
+		take := func(s crowd.Snapshot) error {
+			if !yield(CrowdSnapshot{At: s.At, Active: s.Active, Crowds: mapSlice(s.Crowds, publicCrowd)}) {
+				return errors.New("the reader has stopped")
 			}
 			return nil
-		})
-		if err != nil && !errors.Is(err, stopped) {
-			yield(CrowdSnapshot{}, err)
 		}
-	}
+		stream, tokeniser := crowd.New(rules.CrowdConfig(runtime.GOMAXPROCS(0))), rules.Tokeniser()
+		for m, err := range validated(messages, Message.Validate, Message.cleaned) {
+			if err != nil {
+				return err
+			}
+			if m.At.IsZero() {
+				m.At = stream.Now()
+			}
+			if err := stream.Advance(m.At, take); err != nil {
+				return err
+			}
+			stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: m.At, Terms: tokeniser.Terms(m.Text)})
+		}
+		return nil
+	})
 }
 
-func findCrowds(messages iter.Seq2[Message, error], settings Settings, take func(crowd.Snapshot) error) error {
-	if err := settings.Validate(); err != nil {
-		return err
-	}
-	stream, tokeniser := crowd.New(settings.CrowdConfig(runtime.GOMAXPROCS(0))), settings.Tokeniser()
-	for m, err := range validated(messages, Message.Validate, Message.stored) {
-		if err != nil {
-			return err
-		}
-		if m.At.IsZero() {
-			m.At = stream.Now()
-		}
-		if err := stream.Advance(m.At, take); err != nil {
-			return err
-		}
-		stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: m.At, Terms: tokeniser.Terms(m.Text)})
-	}
-	return nil
+func publicCrowd(c crowd.Crowd) Crowd {
+	return Crowd{c.ID, c.Terms, mapSlice(c.Members, func(m crowd.Member) CrowdMember { return CrowdMember(m) })}
 }

@@ -3,12 +3,11 @@ package rrwd
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"time"
 
-	"github.com/rrwd/rrwd/rrw"
-	"github.com/rrwd/rrwd/store"
+	"github.com/rrwd/rrwd/internal/digest"
+	"github.com/rrwd/rrwd/internal/fault"
 )
 
 // DefaultDigestLimit is the default of [DigestOptions.Limit].
@@ -36,9 +35,9 @@ type DigestOptions struct {
 func (o DigestOptions) Validate() error {
 	switch {
 	case o.Limit < 0 || o.Period < 0:
-		return fmt.Errorf("%w: neither the limit nor the period may be negative", ErrInvalid)
+		return fault.Invalid("neither the limit nor the period may be negative")
 	case !o.Until.IsZero() && !o.Since.Before(o.Until):
-		return fmt.Errorf("%w: since must be before until", ErrInvalid)
+		return fault.Invalid("since must be before until")
 	case o.Vertex != "":
 		return validateKey("vertex", o.Vertex)
 	}
@@ -46,7 +45,14 @@ func (o DigestOptions) Validate() error {
 }
 
 // A Span is a run of updates with no rebuild among them, so the feed has all that they did.
-type Span = store.Span
+type Span struct {
+	After int64     `json:"after"` // the update before the first
+	Last  int64     `json:"last"`  // equals After if there are none
+	From  time.Time `json:"from,omitzero"`
+	To    time.Time `json:"to,omitzero"`
+	// Cut says that it was to begin earlier, but a rebuild or keep_changes is in the way.
+	Cut bool `json:"cut"`
+}
 
 // A Digest is what some updates did, ranked for a person.
 type Digest struct {
@@ -83,15 +89,15 @@ func (c *Client) Digest(ctx context.Context, options DigestOptions) (Digest, err
 		return Digest{}, err
 	}
 	options.Limit = cmp.Or(options.Limit, DefaultDigestLimit)
-	d := digester{options: options, digest: Digest{Changes: []NetChange{}, Rising: []RisingVertex{}}}
-	err := c.store.Read(ctx, func(tx *store.Tx) error {
-		d.tx = tx
-		return d.run(ctx)
-	})
+	d, err := digest.Make(ctx, c.db, digest.Options(options))
 	if err != nil {
 		return Digest{}, err
 	}
-	return d.digest, nil
+	changes := mapSlice(d.Changes, func(c digest.NetChange) NetChange {
+		return NetChange{ClusterChange{c.UpdateID, c.At, c.Vertex, c.Member, Tie(c.Old), Tie(c.New)}, c.Flicker, c.Score}
+	})
+	rising := mapSlice(d.Rising, func(v digest.RisingVertex) RisingVertex { return RisingVertex(v) })
+	return Digest{Span(d.Span), changes, rising, d.Lasting, d.Flickers}, nil
 }
 
 // WatchDigests yields a digest, and then one of what is new whenever there have been further
@@ -99,11 +105,11 @@ func (c *Client) Digest(ctx context.Context, options DigestOptions) (Digest, err
 func (c *Client) WatchDigests(ctx context.Context, options DigestOptions, interval time.Duration) iter.Seq2[Digest, error] {
 	return func(yield func(Digest, error) bool) {
 		for next := options; ; {
-			digest, err := c.Digest(ctx, next)
-			if !yield(digest, err) || err != nil {
+			d, err := c.Digest(ctx, next)
+			if !yield(d, err) || err != nil {
 				return
 			}
-			last := digest.Last
+			last := d.Last
 			next.After, next.Until = &last, time.Time{}
 			if err := c.awaitUpdate(ctx, last, interval); err != nil {
 				yield(Digest{}, err)
@@ -111,51 +117,4 @@ func (c *Client) WatchDigests(ctx context.Context, options DigestOptions, interv
 			}
 		}
 	}
-}
-
-// A digester makes one digest.
-type digester struct {
-	tx      *store.Tx
-	options DigestOptions
-	only    *rrw.ID          // the vertex of the options
-	gains   map[rrw.ID]int64 // in the digest's span
-	digest  Digest
-}
-
-func (d *digester) run(ctx context.Context) (err error) {
-	if d.options.Vertex != "" {
-		d.only = new(rrw.ID)
-		if *d.only, err = d.tx.LoggedVertex(ctx, d.options.Vertex); err != nil {
-			return err
-		}
-	}
-	if d.digest.Span, err = d.findSpan(ctx); err != nil || d.digest.After == d.digest.Last {
-		return err
-	}
-	if d.gains, err = d.tx.Activity(ctx, d.digest.Span); err != nil {
-		return err
-	}
-	if err := d.rankChanges(ctx); err != nil {
-		return err
-	}
-	return d.rankRising(ctx)
-}
-
-const day = 24 * time.Hour
-
-func (d *digester) findSpan(ctx context.Context) (Span, error) {
-	o := d.options
-	last, to, err := d.tx.LastUpdate(ctx, o.Until)
-	switch {
-	case err != nil || last == 0:
-		newest := d.tx.UpdateID - 1
-		return Span{After: newest, Last: newest, Cut: newest > 0}, err
-	case o.After != nil:
-		return d.tx.SpanBack(ctx, last, to, *o.After, time.Time{})
-	case o.Since.IsZero() && o.Until.IsZero():
-		o.Since = d.tx.Now().Add(-cmp.Or(o.Period, day))
-	case o.Since.IsZero():
-		o.Since = o.Until.Add(-cmp.Or(o.Period, day))
-	}
-	return d.tx.SpanBack(ctx, last, to, 0, o.Since)
 }

@@ -7,6 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/sql"
 	"github.com/rrwd/rrwd/store"
 )
 
@@ -30,72 +34,103 @@ type Page[T any] struct {
 
 // VertexPage returns a page of [Session.Vertices].
 func (s *Session) VertexPage(ctx context.Context, query PageQuery) (Page[string], error) {
-	return readPage(ctx, s, store.VertexPager, query)
+	return vertexPager.read(ctx, s, query)
 }
 
 // EdgePage returns a page of [Session.Edges], by source and target.
 func (s *Session) EdgePage(ctx context.Context, query PageQuery) (Page[Edge], error) {
-	page, err := readPage(ctx, s, store.EdgePager, query)
-	edges := make([]Edge, len(page.Items))
-	for i, edge := range page.Items {
-		edges[i] = Edge(edge)
-	}
-	return Page[Edge]{edges, page.Next}, err
+	return edgePager.read(ctx, s, query)
 }
 
 // WalkPage returns a page of [Session.Walks], by start and number.
 func (s *Session) WalkPage(ctx context.Context, query PageQuery) (Page[Walk], error) {
-	return readPage(ctx, s, store.WalkPager, query)
+	return walkPager.read(ctx, s, query)
 }
 
 // ClusterPage returns a page of [Session.Clusters], by vertex and member.
 func (s *Session) ClusterPage(ctx context.Context, query PageQuery) (Page[Membership], error) {
-	return readPage(ctx, s, store.ClusterPager, query)
+	return clusterPager.read(ctx, s, query)
 }
 
 // CommunityPage returns a page of [Session.Communities].
 func (s *Session) CommunityPage(ctx context.Context, query PageQuery) (Page[CommunityMember], error) {
-	return readPage(ctx, s, store.CommunityPager, query)
+	return communityPager.read(ctx, s, query)
 }
 
-func readPage[T any](ctx context.Context, s *Session, pager store.Pager[T], query PageQuery) (Page[T], error) {
-	bounds, err := query.bounds()
+// A position is the place of a row in a view that is sorted by vertex: that vertex, and what sorts
+// the row among the vertex's own. With an empty within, it comes before all of those.
+type position struct{ vertex, within string }
+
+// A pager reads one view a page at a time.
+type pager[T any] struct {
+	query    sql.Query
+	onShards sql.Query // takes its place on a distributed schema, if set
+	scan     pgx.RowToFunc[T]
+	position func(T) position
+}
+
+var (
+	vertexPager = pager[string]{queries.VertexPage, "", pgx.RowTo[string], func(key string) position { return position{key, key} }}
+	edgePager   = pager[Edge]{queries.EdgePage, queries.EdgePageOfShards, pgx.RowToStructByPos[Edge], func(e Edge) position {
+		return position{e.Source, e.Target}
+	}}
+	walkPager = pager[Walk]{queries.WalkPage, queries.WalkPageOfShards, pgx.RowToStructByPos[Walk], func(w Walk) position {
+		return position{w.Start, fmt.Sprintf("%04d", w.Number)}
+	}}
+	clusterPager = pager[Membership]{queries.ClusterPage, queries.ClusterPageOfShards, pgx.RowToStructByPos[Membership], func(m Membership) position {
+		return position{m.Vertex, m.Key}
+	}}
+	communityPager = pager[CommunityMember]{queries.CommunityPage, "", pgx.RowToStructByPos[CommunityMember], func(m CommunityMember) position {
+		return position{m.Vertex, m.Vertex}
+	}}
+)
+
+func (p pager[T]) read(ctx context.Context, s *Session, q PageQuery) (Page[T], error) {
+	after, lastVertex, err := q.bounds()
 	if err != nil {
 		return Page[T]{}, err
 	}
-	rows, err := pager.Read(ctx, s.store, bounds)
+	query := p.query
+	if p.onShards != "" {
+		if distributed, err := store.IsDistributed(ctx, s.db); err != nil {
+			return Page[T]{}, err
+		} else if distributed {
+			query = p.onShards
+		}
+	}
+	// One row more than the page shows whether another follows.
+	const maxLimit = 1 << 30
+	rows, err := store.All(ctx, s.db, p.scan, query, after.vertex, after.within, lastVertex, min(q.Limit, maxLimit)+1)
 	switch {
 	case err != nil:
-		return Page[T]{}, err
-	case len(rows) > query.Limit:
-		last := pager.Position(rows[query.Limit-1])
-		return Page[T]{rows[:query.Limit], base64.RawURLEncoding.EncodeToString([]byte(last.Vertex + "\x00" + last.Within))}, nil
-	case len(rows) == 0 && query.Vertex != "" && query.After == "":
-		_, err = s.SameCluster(ctx, query.Vertex, DefaultLevel) // tells no rows from no vertex
+		return Page[T]{}, explainCommunities(err)
+	case len(rows) > q.Limit:
+		last := p.position(rows[q.Limit-1])
+		return Page[T]{rows[:q.Limit], base64.RawURLEncoding.EncodeToString([]byte(last.vertex + "\x00" + last.within))}, nil
+	case len(rows) == 0 && q.Vertex != "" && q.After == "":
+		_, err = s.SameCluster(ctx, q.Vertex, DefaultLevel) // tells no rows from no vertex
 	}
 	return Page[T]{Items: rows}, err
 }
 
-// bounds take one row more than the page, which shows whether another follows.
-func (q PageQuery) bounds() (store.Bounds, error) {
-	const maxLimit = 1 << 30
+// bounds returns the position after which the page begins, and the last vertex that it may have.
+func (q PageQuery) bounds() (after position, lastVertex string, _ error) {
 	if q.Limit < 1 {
-		return store.Bounds{}, fmt.Errorf("%w: limit must be at least 1, not %d", ErrInvalid, q.Limit)
+		return after, "", fault.Invalid("limit must be at least 1, not %d", q.Limit)
 	}
-	bounds := store.Bounds{Last: strings.Repeat(string(utf8.MaxRune), MaxKeyBytes/utf8.UTFMax), Limit: min(q.Limit, maxLimit) + 1}
+	lastVertex = strings.Repeat(string(utf8.MaxRune), MaxKeyBytes/utf8.UTFMax)
 	if q.Vertex != "" {
 		if err := validateKey("vertex", q.Vertex); err != nil {
-			return store.Bounds{}, err
+			return after, "", err
 		}
-		bounds.After.Vertex, bounds.Last = q.Vertex, q.Vertex
+		after.vertex, lastVertex = q.Vertex, q.Vertex
 	}
 	if q.After != "" {
 		text, err := base64.RawURLEncoding.DecodeString(q.After)
-		vertex, within, _ := strings.Cut(string(text), "\x00")
-		if err != nil || validateQuestion(0, vertex, within) != nil || q.Vertex != "" && vertex != q.Vertex {
-			return store.Bounds{}, fmt.Errorf("%w: after is not the next of an earlier page", ErrInvalid)
+		after.vertex, after.within, _ = strings.Cut(string(text), "\x00")
+		if err != nil || validateQuestion(0, after.vertex, after.within) != nil || q.Vertex != "" && after.vertex != q.Vertex {
+			return after, "", fault.Invalid("after is not the next of an earlier page")
 		}
-		bounds.After = store.Position{Vertex: vertex, Within: within}
 	}
-	return bounds, nil
+	return after, lastVertex, nil
 }

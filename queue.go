@@ -3,86 +3,181 @@ package rrwd
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
-	"math"
+	"strings"
+	"time"
 
+	"github.com/rrwd/rrwd/crowd"
 	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
+	"github.com/rrwd/rrwd/store/crowdstore"
+	"github.com/rrwd/rrwd/store/graphstore"
 )
 
+// A Queue takes changes, which take effect at the next update. It refuses a bad change before the
+// server sees it, which spares the caller's transaction. A method that takes many changes queues
+// all of them, or after an error none.
+type Queue struct {
+	queue store.Queue
+}
+
 // AddVertex queues a new vertex. Adding an edge adds its ends too.
-func (s *Session) AddVertex(ctx context.Context, key string) error {
-	return s.enqueue(ctx, validateKey("vertex", key), store.AddVertex, key)
+func (q *Queue) AddVertex(ctx context.Context, key string) error { return addVertex.one(ctx, q, key) }
+
+// AddVertices queues many new vertices.
+func (q *Queue) AddVertices(ctx context.Context, keys iter.Seq[string]) error {
+	return addVertex.many(ctx, q, keys)
 }
 
-// RemoveVertex queues the removal of a vertex and its edges, and strikes it from baskets.
-func (s *Session) RemoveVertex(ctx context.Context, key string) error {
-	return s.enqueue(ctx, validateKey("vertex", key), store.RemoveVertex, key)
+// RemoveVertex queues the removal of a vertex and its edges, and takes it out of its baskets.
+func (q *Queue) RemoveVertex(ctx context.Context, key string) error {
+	return removeVertex.one(ctx, q, key)
 }
 
-// AddEdge is [Session.UpdateEdge].
-func (s *Session) AddEdge(ctx context.Context, source, target string, weight float64) error {
-	return s.UpdateEdge(ctx, source, target, weight)
+// RemoveVertices queues the removal of many vertices.
+func (q *Queue) RemoveVertices(ctx context.Context, keys iter.Seq[string]) error {
+	return removeVertex.many(ctx, q, keys)
+}
+
+// AddEdge is [Queue.UpdateEdge].
+func (q *Queue) AddEdge(ctx context.Context, source, target string, weight float64) error {
+	return q.UpdateEdge(ctx, source, target, weight)
 }
 
 // UpdateEdge queues setting the weight of an edge, which need not exist yet.
-func (s *Session) UpdateEdge(ctx context.Context, source, target string, weight float64) error {
-	return s.enqueue(ctx, Edge{source, target, weight}.Validate(), store.SetEdge, source, target, weight)
+func (q *Queue) UpdateEdge(ctx context.Context, source, target string, weight float64) error {
+	return setEdge.one(ctx, q, Edge{source, target, weight})
+}
+
+// UpdateEdges queues setting the weights of many edges.
+func (q *Queue) UpdateEdges(ctx context.Context, edges iter.Seq[Edge]) error {
+	return setEdge.many(ctx, q, edges)
 }
 
 // IncrementEdge queues adding an amount to the weight of an edge. The amount may be negative, and
 // the weight stops at 0.
-func (s *Session) IncrementEdge(ctx context.Context, source, target string, amount float64) error {
-	return s.enqueue(ctx, validateIncrement(Edge{source, target, amount}), store.IncrementEdge, source, target, amount)
+func (q *Queue) IncrementEdge(ctx context.Context, source, target string, amount float64) error {
+	return incrementEdge.one(ctx, q, Edge{source, target, amount})
+}
+
+// IncrementEdges queues adding each edge's Weight, as an amount.
+func (q *Queue) IncrementEdges(ctx context.Context, edges iter.Seq[Edge]) error {
+	return incrementEdge.many(ctx, q, edges)
 }
 
 // RemoveEdge queues the removal of an edge. Its ends stay.
-func (s *Session) RemoveEdge(ctx context.Context, source, target string) error {
-	return s.enqueue(ctx, Edge{source, target, 0}.Validate(), store.RemoveEdge, source, target)
+func (q *Queue) RemoveEdge(ctx context.Context, source, target string) error {
+	return removeEdge.one(ctx, q, Edge{Source: source, Target: target})
 }
 
-// UpdateEdges queues setting the weights of many edges: all of them, or after an error none.
-func (s *Session) UpdateEdges(ctx context.Context, edges iter.Seq[Edge]) error {
-	return s.store.EnqueueEdges(ctx, store.SetEdge, validated(seq.Infallible(edges), Edge.Validate, Edge.stored))
+// RemoveEdges queues the removal of many edges, whatever their weights.
+func (q *Queue) RemoveEdges(ctx context.Context, edges iter.Seq[Edge]) error {
+	return removeEdge.many(ctx, q, edges)
 }
 
-// IncrementEdges queues adding each edge's Weight, as an amount: all of them, or after an error none.
-func (s *Session) IncrementEdges(ctx context.Context, edges iter.Seq[Edge]) error {
-	return s.store.EnqueueEdges(ctx, store.IncrementEdge, validated(seq.Infallible(edges), validateIncrement, Edge.stored))
+// AddBasket queues a basket. Its items become vertices, and each pair of them gains its weight.
+// Items join a known basket, which keeps its first weight and earliest time, so a resend changes
+// nothing. A graph that is fed by edges refuses it.
+func (q *Queue) AddBasket(ctx context.Context, basket Basket) error {
+	return addBasket.one(ctx, q, basket)
 }
 
-// enqueue refuses a bad change before the server sees it, which spares the caller's transaction.
-func (s *Session) enqueue(ctx context.Context, invalid error, op store.Op, args ...any) error {
-	if invalid != nil {
-		return invalid
+// AddBaskets queues many baskets.
+func (q *Queue) AddBaskets(ctx context.Context, baskets iter.Seq[Basket]) error {
+	return addBasket.many(ctx, q, baskets)
+}
+
+// RemoveBasket queues the removal of a basket, which takes back exactly what it gave: weights, and
+// vertices that are in no other basket and were not added by name.
+func (q *Queue) RemoveBasket(ctx context.Context, id string) error {
+	return removeBasket.one(ctx, q, id)
+}
+
+// RemoveBaskets queues the removal of many baskets.
+func (q *Queue) RemoveBaskets(ctx context.Context, ids iter.Seq[string]) error {
+	return removeBasket.many(ctx, q, ids)
+}
+
+// AddMessage queues a message for crowd discovery.
+func (q *Queue) AddMessage(ctx context.Context, message Message) error {
+	return addMessage.one(ctx, q, message)
+}
+
+// AddMessages queues many messages.
+func (q *Queue) AddMessages(ctx context.Context, messages iter.Seq[Message]) error {
+	return addMessage.many(ctx, q, messages)
+}
+
+// RemoveAuthor queues erasing an author's profile, and the author from every snapshot.
+func (q *Queue) RemoveAuthor(ctx context.Context, author string) error {
+	return removeAuthor.one(ctx, q, author)
+}
+
+// RemoveAuthors queues erasing many authors.
+func (q *Queue) RemoveAuthors(ctx context.Context, authors iter.Seq[string]) error {
+	return removeAuthor.many(ctx, q, authors)
+}
+
+// A changeKind says how a value is checked, and how it becomes a row of the queue.
+type changeKind[T any] struct {
+	validate func(T) error
+	row      func(T) store.Change
+}
+
+func (k changeKind[T]) one(ctx context.Context, q *Queue, value T) error {
+	if err := k.validate(value); err != nil {
+		return err
 	}
-	return s.store.Enqueue(ctx, op, args...)
+	return q.queue.Add(ctx, k.row(value))
 }
 
-func validateIncrement(e Edge) error {
-	var amount error
-	if math.IsNaN(e.Weight) || math.IsInf(e.Weight, 0) {
-		amount = fmt.Errorf("%w: amount %v is not a finite number", ErrInvalid, e.Weight)
+func (k changeKind[T]) many(ctx context.Context, q *Queue, values iter.Seq[T]) error {
+	return q.queue.AddAll(ctx, validated(seq.Infallible(values), k.validate, k.row))
+}
+
+var (
+	addVertex     = changeOfKey(graphstore.AddVertex, "vertex")
+	removeVertex  = changeOfKey(graphstore.RemoveVertex, "vertex")
+	removeBasket  = changeOfKey(graphstore.RemoveBasket, "basket")
+	removeAuthor  = changeOfKey(crowdstore.RemoveAuthor, "author")
+	setEdge       = changeOfEdge(graphstore.SetEdge, Edge.Validate)
+	incrementEdge = changeOfEdge(graphstore.IncrementEdge, validateIncrement)
+
+	removeEdge = changeKind[Edge]{
+		func(e Edge) error { return Edge{e.Source, e.Target, 0}.Validate() },
+		func(e Edge) store.Change {
+			return store.Change{Op: graphstore.RemoveEdge, Source: e.Source, Target: e.Target}
+		},
 	}
-	return cmp.Or(Edge{e.Source, e.Target, 0}.Validate(), amount)
-}
-
-// validated converts rows, and ends with an error at the first that is refused.
-func validated[T, Stored any](rows iter.Seq2[T, error], validate func(T) error, convert func(T) Stored) iter.Seq2[Stored, error] {
-	return func(yield func(Stored, error) bool) {
-		number := 0
-		for row, err := range rows {
-			if number++; err == nil {
-				if err = validate(row); err != nil {
-					err = fmt.Errorf("row %d: %w", number, err)
-				}
-			}
-			if !yield(convert(row), err) || err != nil {
-				return
-			}
+	addBasket = changeKind[Basket]{Basket.Validate, func(b Basket) store.Change {
+		if b.Items == nil {
+			b.Items = []string{} // nil would be NULL
 		}
+		return store.Change{Op: graphstore.AddBasket, Source: b.ID, Items: b.Items, Weight: float64(cmp.Or(b.Weight, 1)), At: b.At, Live: true}
+	}}
+	addMessage = changeKind[Message]{Message.Validate, func(m Message) store.Change {
+		change := m.cleaned().Change()
+		change.Live = true
+		return change
+	}}
+)
+
+func changeOfKey(op store.Op, role string) changeKind[string] {
+	return changeKind[string]{
+		func(key string) error { return validateKey(role, key) },
+		func(key string) store.Change { return store.Change{Op: op, Source: key} },
 	}
 }
 
-func (e Edge) stored() store.Edge { return store.Edge(e) }
+func changeOfEdge(op store.Op, validate func(Edge) error) changeKind[Edge] {
+	return changeKind[Edge]{validate, func(e Edge) store.Change {
+		return store.Change{Op: op, Source: e.Source, Target: e.Target, Weight: e.Weight}
+	}}
+}
+
+// cleaned returns the message as PostgreSQL can store it.
+func (m Message) cleaned() crowdstore.Message {
+	m.Text = strings.ReplaceAll(strings.ToValidUTF8(m.Text[:min(len(m.Text), crowd.MaxTextBytes)], " "), "\x00", " ")
+	m.At = m.At.Truncate(time.Microsecond)
+	return crowdstore.Message(m)
+}

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
+
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/store"
 )
 
 // Defaults of [RunOptions].
@@ -80,7 +82,7 @@ func (u *Updater) Run(ctx context.Context, options RunOptions) error {
 	const longestPause = 3 * time.Second
 	interval, heartbeat := cmp.Or(options.Interval, DefaultInterval), cmp.Or(options.Heartbeat, DefaultHeartbeat)
 	if interval < 0 || heartbeat < 0 {
-		return fmt.Errorf("%w: the interval and the heartbeat must not be negative", ErrInvalid)
+		return fault.Invalid("the interval and the heartbeat must not be negative")
 	}
 	var askers []chan<- outcome
 	for pause := interval; ctx.Err() == nil; {
@@ -133,7 +135,7 @@ func (c *Client) updateIfDue(ctx context.Context, heartbeat time.Duration) (repo
 	// After a failover the old server may never answer, and TCP takes minutes to give up.
 	look, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	due, err := c.store.UpdateIsDue(look, heartbeat)
+	due, err := store.UpdateIsDue(look, c.db, heartbeat)
 	if err != nil || !due {
 		return Report{}, false, err
 	}

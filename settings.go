@@ -2,110 +2,176 @@ package rrwd
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"reflect"
+	"time"
 
-	"github.com/rrwd/rrwd/store"
+	"github.com/rrwd/rrwd/settings"
 )
 
-// Settings are the options that live in a schema. [Session.Status] returns them.
-type Settings = store.Settings
+// Settings are the options that live in a schema. [Session.Status] returns them, and
+// [Client.ChangeSettings] changes them.
+type Settings struct {
+	// Walks is the number of walks that start at each vertex, from 1 to 1,000.
+	Walks int `json:"walks"`
+	// Seed chooses which walks are taken.
+	Seed int64 `json:"seed"`
+	// Directed says that an edge leads only from its source to its target.
+	Directed bool `json:"directed"`
+	// MinLevel is the level of the clusters view and the default of same_cluster, from 0 to 10.
+	MinLevel int `json:"min_level"`
+	// Similarity is what walks climb.
+	Similarity Similarity `json:"similarity"`
+	// MaxBasket is the most items of one basket whose pairs count, from 2 to 5,000.
+	MaxBasket int `json:"max_basket"`
 
-// The types of some settings.
-type (
-	// A Duration is a length of time; zero is no limit.
-	Duration = store.Duration
-	// A Similarity is [ByWeight] or [ByCosine].
-	Similarity = store.Similarity
-	// A Clock is [WallClock] or [EventClock].
-	Clock = store.Clock
-)
+	// Clock is what ages are measured by.
+	Clock Clock `json:"clock"`
+	// AutoClock lets rrwd set Clock: to events for imported history, and to wall once events are
+	// live. Changing Clock turns it off.
+	AutoClock bool `json:"auto_clock"`
+	// MaxAge is the age at which a basket leaves the graph.
+	MaxAge Duration `json:"max_age"`
+	// KeepChanges is how long cluster_changes keeps a row.
+	KeepChanges Duration `json:"keep_changes"`
 
-// The values of some settings.
+	CommunitySettings
+	CrowdSettings
+}
+
+// CommunitySettings are the [Settings] of communities. They have no bearing on the walks.
+type CommunitySettings struct {
+	// Communities makes updates keep the communities fresh.
+	Communities bool `json:"communities"`
+	// Resolution scales the resolution that is fitted to the graph: higher gives smaller communities.
+	Resolution float64 `json:"resolution"`
+}
+
+// CrowdSettings are the settings of crowd discovery. Messages are not stored, so a change shapes
+// the snapshots that are still to come.
+type CrowdSettings struct {
+	// CrowdMethod is how authors are grouped.
+	CrowdMethod CrowdMethod `json:"crowd_method"`
+	// CrowdSimilarity is the least cosine that links two authors. 0 is one that suits the method.
+	CrowdSimilarity float64 `json:"crowd_similarity"`
+	// SnapshotEvery is the time between snapshots, at least a minute.
+	SnapshotEvery Duration `json:"snapshot_every"`
+	// KeepSnapshots is how long snapshots, events and crowds that have ended are kept.
+	KeepSnapshots Duration `json:"keep_snapshots"`
+	// ActiveFor is the silence after which an author is forgotten.
+	ActiveFor Duration `json:"active_for"`
+	// Keywords, if any, limit crowds to the authors who used one.
+	Keywords string `json:"keywords"`
+	// StopWords are ignored. The word "english" stands for a built-in list.
+	StopWords string `json:"stop_words"`
+	// Hashtags makes a basket of each message's hashtags.
+	Hashtags bool `json:"hashtags"`
+	// ProfileHalfLife and TermHalfLife are how fast an author's words and a term's score fade.
+	ProfileHalfLife Duration `json:"profile_half_life"`
+	TermHalfLife    Duration `json:"term_half_life"`
+	// KeyTerms is the number of terms, those with the highest scores, that are compared.
+	KeyTerms int `json:"key_terms"`
+	// RawCounts weighs terms by their counts alone.
+	RawCounts bool `json:"raw_counts"`
+	// SignatureBits and PrefixTrees are for the method cda.
+	SignatureBits int `json:"signature_bits"`
+	PrefixTrees   int `json:"prefix_trees"`
+}
+
+// A Similarity is a way to turn weights into what walks climb.
+type Similarity string
+
+// The values of the setting similarity.
 const (
-	ByWeight   = store.ByWeight
-	ByCosine   = store.ByCosine
-	WallClock  = store.WallClock
-	EventClock = store.EventClock
+	ByWeight Similarity = "weight" // the weights as given
+	ByCosine Similarity = "cosine" // divided by the root of each end's total weight
 )
+
+// A Clock says what time it is for a schema.
+type Clock string
+
+// The values of the setting clock.
+const (
+	WallClock  Clock = "wall"   // the server's time
+	EventClock Clock = "events" // the time of the newest event applied
+)
+
+// A CrowdMethod is a way to group authors.
+type CrowdMethod string
+
+// The values of the setting crowd_method.
+const (
+	NearestCrowds CrowdMethod = "nearest"
+	CDACrowds     CrowdMethod = "cda"
+	ExactCrowds   CrowdMethod = "exact"
+)
+
+// A Duration is a length of time that may be written in days too, as "1d12h". Zero is "off": no limit.
+type Duration time.Duration
+
+func (d Duration) String() string { return settings.Duration(d).String() }
+
+// MarshalText writes the duration as String does.
+func (d Duration) MarshalText() ([]byte, error) { return settings.Duration(d).MarshalText() }
+
+// UnmarshalText reads what String writes.
+func (d *Duration) UnmarshalText(text []byte) error {
+	return (*settings.Duration)(d).UnmarshalText(text)
+}
 
 // DefaultSettings returns the settings of a new schema.
-func DefaultSettings() Settings { return store.DefaultSettings() }
+func DefaultSettings() Settings { return publicSettings(settings.Default()) }
+
+// A Setting is one of the [Settings] as a person reads it.
+type Setting struct{ Name, Value, Meaning string }
+
+// List returns every setting.
+func (s *Settings) List() []Setting {
+	return mapSlice(s.private().List(), func(one settings.Setting) Setting { return Setting(one) })
+}
+
+// Set changes the setting with a name, such as min_level, to a value given as text.
+func (s *Settings) Set(name, value string) error {
+	changed := s.private()
+	err := changed.Set(name, value)
+	*s = publicSettings(*changed)
+	return err
+}
+
+// Validate reports a setting that is out of its range.
+func (s *Settings) Validate() error { return s.private().Validate() }
 
 // ChangeSettings lets change alter the settings, and stores them unless it fails. They take effect
 // at the next update, which rebuilds if it has to. If such a rebuild is running, a further change
-// of the walks stops it; change is then called twice, first on a copy.
+// of the walks stops it. While any update is running, change is called twice, first on a copy.
 func (c *Client) ChangeSettings(ctx context.Context, change func(*Settings) error) error {
-	work := func(tx *store.Tx) error { return c.changeSettings(ctx, tx, change, false) }
-	err := c.store.Update(ctx, false, work)
-	if !errors.Is(err, ErrBusy) || !c.wait {
-		return err
-	}
-	status, err := c.Status(ctx)
-	if err != nil {
-		return err
-	}
-	if trial := status.Settings; change != nil && change(&trial) == nil && trial.Validate() == nil && !store.SameWalks(trial, status.Settings) {
-		return c.store.Supersede(ctx, work)
-	}
-	return c.store.Update(ctx, true, work)
+	return c.engine.ChangeSettings(ctx, privateChange(change))
 }
 
-func (c *Client) changeSettings(ctx context.Context, tx *store.Tx, change func(*Settings) error, replacing bool) error {
+// Package settings has the same fields as [Settings], with plain types. These convert between the two.
+
+func (s *Settings) private() *settings.Settings { return copyFields(new(settings.Settings), s) }
+
+func publicSettings(s settings.Settings) Settings { return *copyFields(new(Settings), &s) }
+
+func privateChange(change func(*Settings) error) func(*settings.Settings) error {
 	if change == nil {
 		return nil
 	}
-	before := tx.Settings
-	if err := change(&tx.Settings); err != nil {
+	return func(s *settings.Settings) error {
+		public := publicSettings(*s)
+		err := change(&public)
+		copyFields(s, &public)
 		return err
 	}
-	if err := tx.Settings.Validate(); err != nil {
-		return err
-	}
-	if tx.Settings.Clock != before.Clock {
-		tx.Settings.AutoClock = false
-	}
-	if tx.Settings.Directed != before.Directed && tx.Edges > 0 && !replacing {
-		return fmt.Errorf("%w: directed is fixed once there are edges; clear or replace the graph to change it", ErrInvalid)
-	}
-	if !replacing {
-		if err := checkFollowedAge(ctx, tx, before); err != nil {
-			return err
-		}
-	}
-	if !c.discard && !replacing && tx.Built != nil {
-		baskets, updates, err := tx.WouldDiscard(ctx, before)
-		if err != nil {
-			return err
-		}
-		if baskets+updates > 0 {
-			return fmt.Errorf("%w: %d baskets, and the cluster changes of %d updates", ErrWouldDiscard, baskets, updates)
-		}
-		if err := checkGrowth(tx.State, before); err != nil {
-			return err
-		}
-	}
-	if err := c.checkCrowdSettings(ctx, tx, before); err != nil {
-		return err
-	}
-	return tx.SaveSettings(ctx)
 }
 
-// checkGrowth refuses settings under which a graph would take several times its room, unless that
-// would still be little.
-func checkGrowth(state store.State, before Settings) error {
-	const factor, little = 2, 256 << 20
-	size := func(s Settings) int64 {
-		const edgeBytes, walkBytes = 36, 160 // about, on disk
-		edges := state.Edges * edgeBytes
-		if s.Similarity == ByCosine {
-			edges *= 2
+// copyFields panics if from lacks a field, so a setting that is only in one of the two types stops every test.
+func copyFields[T any](to *T, from any) *T {
+	target, source := reflect.ValueOf(to).Elem(), reflect.ValueOf(from).Elem()
+	for _, field := range reflect.VisibleFields(target.Type()) {
+		if !field.Anonymous {
+			target.FieldByIndex(field.Index).Set(source.FieldByName(field.Name).Convert(field.Type))
 		}
-		return edges + state.Vertices*int64(s.Walks)*walkBytes
 	}
-	stored, wanted := size(*state.Built), size(state.Settings)
-	if wanted > max(size(before), factor*stored, little) {
-		return fmt.Errorf("%w: from about %d MiB to about %d MiB, and the rebuild needs scratch space besides", ErrWouldGrow, stored>>20, wanted>>20)
-	}
-	return nil
+	return to
 }

@@ -2,15 +2,9 @@ package rrwd
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/rrwd/rrwd/internal/engine"
-	"github.com/rrwd/rrwd/internal/spill"
-	"github.com/rrwd/rrwd/store"
 )
 
 // A Report says what an update did.
@@ -34,117 +28,46 @@ type Report struct {
 	ClockHeld bool `json:"clock_held,omitempty"`
 }
 
+// CrowdCounts say what an update did for crowd discovery.
+type CrowdCounts struct {
+	Snapshots int64 `json:"snapshots"`
+	// The next four are the messages that reached the profiles in this update. Queued ones do so
+	// when a snapshot or a preview is due.
+	Counted int64 `json:"counted"`
+	Empty   int64 `json:"empty"`    // nothing but stop words, links and symbols
+	Resent  int64 `json:"resent"`   // their ids were known
+	TooLate int64 `json:"too_late"` // older than active_for
+}
+
 // Update applies the queue and repairs the walks and clusters that it affects. It builds them all
 // if they were never built, or if the settings have changed.
 //
 // An update is one transaction: readers see all of it or none, and writers never wait for it. A
 // second update waits for the first. If ctx ends, nothing is applied and the queue stays.
 func (c *Client) Update(ctx context.Context) (Report, error) {
-	report, err := c.update(ctx, engine.Job{}, nil)
-	return report.Report, err
+	return c.run(ctx, engine.Job{})
 }
 
 // Init is [Client.Update], but computes every walk anew. It writes only what differs.
 func (c *Client) Init(ctx context.Context) (Report, error) {
-	report, err := c.update(ctx, engine.Job{Rebuild: true}, nil)
-	return report.Report, err
+	return c.run(ctx, engine.Job{Rebuild: true})
 }
 
-// update runs a job, after prepare if there is one, in one transaction.
-func (c *Client) update(ctx context.Context, job engine.Job, prepare func(*store.Tx) error) (ImportReport, error) {
+func (c *Client) run(ctx context.Context, job engine.Job) (Report, error) {
 	started := time.Now()
-	report, err := c.attempt(ctx, job, prepare)
-	for errors.Is(err, store.ErrSuperseded) {
-		report, err = c.attempt(ctx, job, prepare)
-	}
+	result, err := c.engine.Run(ctx, job)
 	if err != nil {
-		return ImportReport{}, c.explainExhaustion(ctx, err)
+		return Report{}, err
 	}
-	if report.Loaded {
-		_ = c.store.EnableTriggersAlways(ctx) // until this succeeds, each update loads the table
-	}
-	const longQueue = 20_000
-	if report.Changes >= longQueue {
-		_ = c.store.VacuumQueue(ctx) // the update stands either way, and autovacuum will follow
-	}
-	report.Duration = time.Since(started)
-	return report, nil
+	return report(result, started), nil
 }
 
-func (c *Client) attempt(ctx context.Context, job engine.Job, prepare func(*store.Tx) error) (report ImportReport, err error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	err = c.store.Update(ctx, c.wait, func(tx *store.Tx) error {
-		if err := c.warnOfBacklog(ctx, tx); err != nil {
-			return err
-		}
-		if prepare == nil && tx.NeedsBuild() { // an import cannot be read a second time
-			defer c.store.WatchForSupersession(ctx, cancel)()
-		} else if prepare != nil {
-			if err := prepare(tx); err != nil {
-				return err
-			}
-		}
-		if err := tx.GuardHistory(ctx); err != nil {
-			return err
-		}
-		loaded, err := catchUp(ctx, tx, &job)
-		if err != nil {
-			return err
-		}
-		crowds, err := engine.StartCrowds(ctx, tx, c.resources, job.Messages)
-		if err != nil {
-			return err
-		}
-		result, err := engine.Update(ctx, tx, c.resources, job)
-		if err != nil {
-			return err
-		}
-		if err := crowds.Finish(ctx); err != nil {
-			return err
-		}
-		if loaded {
-			result.Late = 0 // the table's old rows are not news
-		}
-		report = ImportReport{Read: result.Imported, Settings: tx.Settings, Report: Report{
-			Changes: result.Changes + crowds.Taken, Rejected: result.Rejected, Expired: result.Expired, LateBaskets: result.Late,
-			Rebuilt: result.Rebuilt, Walks: result.Walks, LongestWalk: result.LongestWalk, Vertices: tx.Vertices, Edges: tx.Edges,
-			Crowds: crowds.CrowdCounts, CommunitiesSkipped: result.CommunitiesSkipped, Loaded: loaded, ClockHeld: tx.ClockHeld,
-		}}
-		return tx.CountLate(result.Late, crowds.TooLate)
-	})
-	if cause := context.Cause(ctx); err != nil && errors.Is(cause, store.ErrSuperseded) {
-		err = cause
+func report(r engine.Result, started time.Time) Report {
+	return Report{
+		Changes: r.Changes, Rejected: r.Rejected, Expired: r.Expired, LateBaskets: r.Late, Loaded: r.Loaded,
+		Rebuilt: r.Rebuilt, Walks: r.Walks, LongestWalk: r.LongestWalk, Vertices: r.Size.Vertices, Edges: r.Size.Edges,
+		Crowds: CrowdCounts(r.Crowds), Duration: time.Since(started), CommunitiesSkipped: r.CommunitiesSkipped, ClockHeld: r.State.Events.Held,
 	}
-	return report, err
-}
-
-// warnOfBacklog names the likely cause if earlier updates have failed or were killed.
-func (c *Client) warnOfBacklog(ctx context.Context, tx *store.Tx) error {
-	unfinished, err := tx.BeginAttempt(ctx)
-	if err != nil || unfinished == 0 || c.warn == nil {
-		return err
-	}
-	backlog, err := tx.DescribeBacklog(ctx)
-	if backlog != "" {
-		c.warn("the last update did not finish, perhaps for lack of memory or disk. " + backlog)
-	}
-	return err
-}
-
-// explainExhaustion adds the likely cause to an update's failure for lack of memory or disk.
-func (c *Client) explainExhaustion(ctx context.Context, failure error) error {
-	if !errors.Is(failure, spill.ErrScratch) && !store.IsExhausted(failure) {
-		return failure
-	}
-	status, err := c.Status(ctx)
-	if err == nil && !store.SameWalks(status.Settings, status.Applied) {
-		return fmt.Errorf("%w\nA changed setting calls for a rebuild; setting it back avoids that", failure)
-	}
-	if backlog, _ := c.store.DescribeBacklog(ctx); backlog != "" {
-		return fmt.Errorf("%w\n%s", failure, backlog)
-	}
-	return failure
 }
 
 // A Verification is the outcome of [Client.Verify].
@@ -159,21 +82,9 @@ type Verification struct {
 // stored. It also compares the graph with the table that it follows, if any. It reads one snapshot,
 // writes nothing and blocks no writer; only on a distributed schema does it take turns with updates.
 func (c *Client) Verify(ctx context.Context) (Verification, error) {
-	v := Verification{Differences: []string{}}
-	rows, err := c.store.Audit(ctx, func(tx *store.Tx) error {
-		fromTable, err := tx.CompareWithFollowed(ctx)
-		if err != nil {
-			return err
-		}
-		walks, problems, err := engine.Verify(ctx, tx, c.resources)
-		v = Verification{tx.Vertices, tx.Edges, walks, append(append(v.Differences, fromTable...), problems...)}
-		return err
-	})
+	v, err := c.engine.Verify(ctx)
 	if err != nil {
 		return Verification{}, err
 	}
-	for _, table := range slices.Sorted(maps.Keys(rows)) {
-		v.Differences = append(v.Differences, fmt.Sprintf("%s: rows that differ from a rebuild: %d", table, rows[table]))
-	}
-	return v, nil
+	return Verification{v.Size.Vertices, v.Size.Edges, v.Walks, append([]string{}, v.Differences...)}, nil
 }

@@ -1,12 +1,14 @@
 package rrwd
 
 import (
-	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/rrwd/rrwd/internal/fault"
 )
 
 // MaxKeyBytes is the length of the longest key.
@@ -28,7 +30,7 @@ func (e Edge) Validate() error {
 		return err
 	}
 	if !(e.Weight >= 0) || math.IsInf(e.Weight, 0) {
-		return fmt.Errorf("%w: weight %v is not a finite number >= 0", ErrInvalid, e.Weight)
+		return fault.Invalid("weight %v is not a finite number >= 0", e.Weight)
 	}
 	return nil
 }
@@ -63,20 +65,78 @@ type Basket struct {
 func (b Basket) Validate() error {
 	const limit = 1_000_000
 	if b.Weight < 0 || b.Weight > limit || len(b.Items) > limit {
-		return fmt.Errorf("%w: basket %q must have a weight of 1 to %d, and at most as many items", ErrInvalid, b.ID, limit)
+		return fault.Invalid("basket %q must have a weight of 1 to %d, and at most as many items", b.ID, limit)
 	}
 	for _, item := range b.Items {
 		if err := validateKey("item", item); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(validateKey("basket", b.ID), validateTime(b.At))
+	return fault.First(validateKey("basket", b.ID), validateTime(b.At))
 }
 
-// validateTime refuses a time so far ahead that it would drag the schema's clock along.
+// A Message is something that an author said. Its text is never refused: what cannot be stored is
+// cleaned, and only the first 64 KiB are read.
+type Message struct {
+	Author string    `json:"author"`
+	Text   string    `json:"text"`
+	At     time.Time `json:"at,omitzero"`  // zero means now
+	ID     string    `json:"id,omitempty"` // optional; it makes a resend harmless
+}
+
+// Validate reports why the message would be refused, as an [ErrInvalid].
+func (m Message) Validate() error {
+	if m.ID != "" {
+		if err := validateKey("message id", m.ID); err != nil {
+			return err
+		}
+	}
+	return fault.First(validateKey("author", m.Author), validateTime(m.At))
+}
+
+func validateIncrement(e Edge) error {
+	var amount error
+	if math.IsNaN(e.Weight) || math.IsInf(e.Weight, 0) {
+		amount = fault.Invalid("amount %v is not a finite number", e.Weight)
+	}
+	return fault.First(Edge{e.Source, e.Target, 0}.Validate(), amount)
+}
+
+// validateQuestion checks a request for up to n answers about some vertices.
+func validateQuestion(n int, keys ...string) error {
+	if n < 0 {
+		return fault.Invalid("n must be at least 0, not %d", n)
+	}
+	for _, key := range keys {
+		if err := validateKey("vertex", key); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// validated converts rows, and ends with an error at the first that is refused.
+func validated[T, Stored any](rows iter.Seq2[T, error], validate func(T) error, convert func(T) Stored) iter.Seq2[Stored, error] {
+	return func(yield func(Stored, error) bool) {
+		number := 0
+		for row, err := range rows {
+			number++
+			if err == nil {
+				if err = validate(row); err != nil {
+					err = fmt.Errorf("row %d: %w", number, err)
+				}
+			}
+			if !yield(convert(row), err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// validateTime refuses a time so far ahead or back that it has to be a mistake.
 func validateTime(at time.Time) error {
 	if !at.IsZero() && (time.Until(at) > 24*time.Hour || at.UTC().Year() < 2) {
-		return fmt.Errorf("%w: time %s is more than a day ahead, or not after the year 1", ErrInvalid, at.Format(time.RFC3339))
+		return fault.Invalid("time %s is more than a day ahead, or not after the year 1", at.Format(time.RFC3339))
 	}
 	return nil
 }
@@ -87,13 +147,13 @@ func validateKey(role, key string) error {
 	}
 	switch {
 	case key == "":
-		return fmt.Errorf("%w: %s is empty", ErrInvalid, role)
+		return fault.Invalid("%s is empty", role)
 	case len(key) > MaxKeyBytes:
-		return fmt.Errorf("%w: %s has %d bytes, and the limit is %d", ErrInvalid, role, len(key), MaxKeyBytes)
+		return fault.Invalid("%s has %d bytes, and the limit is %d", role, len(key), MaxKeyBytes)
 	case strings.IndexByte(key, 0) >= 0:
-		return fmt.Errorf("%w: %s %q holds a NUL byte", ErrInvalid, role, key)
+		return fault.Invalid("%s %q holds a NUL byte", role, key)
 	case !utf8.ValidString(key):
-		return fmt.Errorf("%w: %s %q is not UTF-8", ErrInvalid, role, key)
+		return fault.Invalid("%s %q is not UTF-8", role, key)
 	}
 	return nil
 }

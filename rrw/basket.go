@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// Counted returns those of a basket's items, sorted by id, whose pairs count: all of them, or past
+// SampleItems returns those of a basket's items, sorted by id, whose pairs count: all of them, or past
 // the limit those with the lowest hash(basket, item). They stay sorted.
-func Counted(basket ID, items []ID, limit int) []ID {
+func SampleItems(basket ID, items []ID, limit int) []ID {
 	if len(items) <= limit {
 		return items
 	}

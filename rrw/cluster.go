@@ -21,7 +21,7 @@ func (p Path) Context(buffer []Standing, minLevel int) []Standing {
 }
 
 // PairsOnlyIn yields each pair of a context with its level, unless other has the pair at the same
-// level. When a path changes, these are the ties that it loses, or gains.
+// level. When a path changes, these are the memberships that it loses, or gains.
 func PairsOnlyIn(context, other []Standing, yield func(a, b ID, level int)) {
 	var otherLevels [MaxSteps + 1]int8
 	for i, standing := range context {
@@ -37,26 +37,26 @@ func PairsOnlyIn(context, other []Standing, yield func(a, b ID, level int)) {
 	}
 }
 
-// A Tie is what makes one vertex a member of another's cluster.
-type Tie struct {
-	Member ID
+// A Member is a vertex in the cluster of another.
+type Member struct {
+	ID ID
 	// Walks counts the walks that hold both vertices, by the lower of their two levels.
 	Walks [Levels]int32
 }
 
 // Level returns the highest level at which the vertex is a member, or -1 if there is none.
-func (t *Tie) Level() int {
+func (m *Member) Level() int {
 	level := Levels - 1
-	for level >= 0 && t.Walks[level] == 0 {
+	for level >= 0 && m.Walks[level] == 0 {
 		level--
 	}
 	return level
 }
 
 // Support returns the number of walks that make the vertex a member at a level.
-func (t *Tie) Support(level int) int32 {
+func (m *Member) Support(level int) int32 {
 	var support int32
-	for _, walks := range t.Walks[level:] {
+	for _, walks := range m.Walks[level:] {
 		support += walks
 	}
 	return support

@@ -5,17 +5,17 @@ import "github.com/rrwd/rrwd/internal/unionfind"
 // Components are the report's component clusters for a step k: the connected components of the
 // edges that any walk used as its kth step or later. Every vertex is in exactly one.
 type Components struct {
-	roster *Roster
-	step   int
-	sets   unionfind.Sets
+	index *VertexIndex
+	step  int
+	sets  unionfind.Sets
 }
 
 // NewComponents returns the components for a step, from 1, before any walk is added.
-func NewComponents(roster *Roster, step int) *Components {
-	return &Components{roster, step, unionfind.New(len(roster.IDs))}
+func NewComponents(index *VertexIndex, step int) *Components {
+	return &Components{index, step, unionfind.New(len(index.IDs))}
 }
 
-// Add joins the ends of a walk's late steps. It reports whether all of them are on the roster.
+// Add joins the ends of a walk's late steps. It reports whether all of them are on the index.
 func (c *Components) Add(path Path) bool {
 	for step := c.step; step < len(path); step++ {
 		from, knownFrom := c.Of(path[step-1])
@@ -28,9 +28,9 @@ func (c *Components) Add(path Path) bool {
 	return true
 }
 
-// Of returns the lowest number in the component of a vertex, and whether it is on the roster.
+// Of returns the lowest number in the component of a vertex, and whether it is on the index.
 func (c *Components) Of(vertex ID) (int32, bool) {
-	number, known := c.roster.Number(vertex)
+	number, known := c.index.Number(vertex)
 	if known {
 		number = c.sets.Root(number)
 	}

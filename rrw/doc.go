@@ -16,6 +16,6 @@
 //   - walk.go: paths and levels
 //   - cluster.go: walk context clusters
 //   - repair.go: which steps a change alters
-//   - components.go: component clusters, over the vertices that roster.go numbers
+//   - components.go: component clusters, over the vertices that vertexindex.go numbers
 //   - newcomers.go: where a new vertex goes among the communities
 package rrw

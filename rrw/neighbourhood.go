@@ -34,9 +34,9 @@ type Tier struct {
 // An Arc names one arc of a neighbourhood.
 type Arc struct{ Tier, Index int }
 
-// Index builds the neighbourhood of a ring. It keeps the shape of previous tiers while that still
+// NewNeighbourhood builds the neighbourhood of a ring. It keeps the shape of previous tiers while that still
 // suits, so that a small change alters few arcs. A ring that fits in one tier always has just one.
-func Index(ring Ring, previous []Tier) *Neighbourhood {
+func NewNeighbourhood(ring Ring, previous []Tier) *Neighbourhood {
 	if ring.Edges == nil {
 		ring.Edges = []Neighbour{}
 	}
@@ -89,7 +89,7 @@ func (n *Neighbourhood) cutAsBefore(previous []Tier) bool {
 func (n *Neighbourhood) addTier(above float64, edges []Neighbour, arcs int) {
 	tier := Tier{Above: above, Arcs: make([][]Neighbour, arcs)}
 	for arc := range arcs - 1 {
-		end := sort.Search(len(edges), func(i int) bool { return radix.Share(n.Place(edges[i].ID), arcs) > arc })
+		end := sort.Search(len(edges), func(i int) bool { return radix.Bucket(n.Place(edges[i].ID), arcs) > arc })
 		tier.Arcs[arc], edges = edges[:end], edges[end:]
 	}
 	tier.Arcs[arcs-1] = edges

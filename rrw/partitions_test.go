@@ -8,11 +8,11 @@ import (
 
 func TestComponentsUseOnlyLateSteps(t *testing.T) {
 	for step, want := range map[int][]int32{1: {0, 0, 0, 0, 0, 5}, 2: {0, 1, 1, 1, 4, 5}, 3: {0, 1, 2, 2, 4, 5}, 4: {0, 1, 2, 3, 4, 5}} {
-		roster := NewRoster([]ID{6, 5, 4, 3, 2, 1})
-		c := NewComponents(roster, step)
+		index := NewVertexIndex([]ID{6, 5, 4, 3, 2, 1})
+		c := NewComponents(index, step)
 		assert.True(t, c.Add(Path{1, 2, 3, 4}) && c.Add(Path{5, 4}) && c.Add(nil))
 		var roots []int32
-		for _, vertex := range roster.IDs {
+		for _, vertex := range index.IDs {
 			root, _ := c.Of(vertex)
 			roots = append(roots, root)
 		}

@@ -36,7 +36,7 @@ func newReach(before, after Ring, changes []Reweighting) reach {
 // before it comes to the changed edge.
 func (r reach) add(ring Ring, change Reweighting) {
 	crossed, place := change.crossed(), ring.Place(change.Neighbour)
-	lastShare := radix.Share(place, len(r))
+	lastShare := radix.Bucket(place, len(r))
 	changedAt := ring.order.search(ring.Edges, place, 1)
 	i := changedAt
 	for room := Window; room > 0; {
@@ -51,13 +51,13 @@ func (r reach) add(ring Ring, change Reweighting) {
 			room--
 		}
 	}
-	for share := radix.Share(ring.Place(ring.Edges[i].ID), len(r)); share <= lastShare; share++ {
+	for share := radix.Bucket(ring.Place(ring.Edges[i].ID), len(r)); share <= lastShare; share++ {
 		s := &r[share%len(r)]
 		s.low, s.high = min(s.low, crossed.low), max(s.high, crossed.high)
 	}
 }
 
 func (r reach) covers(point uint64, arrival float64) bool {
-	s := r[radix.Share(point, len(r))]
+	s := r[radix.Bucket(point, len(r))]
 	return s.low <= arrival && arrival < s.high
 }

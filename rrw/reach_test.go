@@ -24,7 +24,7 @@ func TestReachHidesNoFork(t *testing.T) {
 				changes = append(changes, change)
 			}
 		}
-		after := Index(before.With(changes), before.Tiers)
+		after := NewNeighbourhood(before.With(changes), before.Tiers)
 
 		repair := NewRepair(before, after, changes, before.Ring, changes)
 		for start := range ID(3000) {

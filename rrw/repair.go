@@ -113,7 +113,7 @@ func (r *Repair) markOrigins() {
 }
 
 func (r *Repair) originBit(origin Origin) uint {
-	return uint(radix.Share(origin.firstPlace(), 64*len(r.mayForkFrom)))
+	return uint(radix.Bucket(origin.firstPlace(), 64*len(r.mayForkFrom)))
 }
 
 // Forks yields the step that a visit now takes, if it is not the one that it took before. It does

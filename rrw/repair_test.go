@@ -20,7 +20,7 @@ func TestRepairTriesEachNeighbourThatSharesAnOrigin(t *testing.T) {
 
 	// Walks that used to end at the hub now go on along the one heavy edge.
 	changes := []Reweighting{{Neighbour: 2, New: 5}}
-	repair := NewRepair(before, Index(before.With(changes), before.Tiers), changes, before.Ring, changes)
+	repair := NewRepair(before, NewNeighbourhood(before.With(changes), before.Tiers), changes, before.Ring, changes)
 	require.True(t, repair.AffectsVisits())
 	var forks []Fork
 	repair.Forks(Visit{Walk{Start: twins[1]}, Seed(1).Origin(twins[1], hub)}, func(from ID, next Neighbour) {

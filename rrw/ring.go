@@ -56,7 +56,7 @@ func (o order) search(edges []Neighbour, place uint64, arcs int) int {
 	if len(edges) == 0 {
 		return 0
 	}
-	expected := func(place uint64) int { return radix.Share(place*uint64(arcs), len(edges)) }
+	expected := func(place uint64) int { return radix.Bucket(place*uint64(arcs), len(edges)) }
 	i := expected(place)
 	for size := len(edges); size > 16; size /= 16 {
 		i = min(max(i+expected(place)-expected(o.of(edges[i].ID)), 0), len(edges)-1)

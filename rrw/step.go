@@ -20,7 +20,7 @@ func (n *Neighbourhood) Step(walk Walk, arrival float64) (next Neighbour, missin
 	point, preference := n.seed.draw(walk, n.Vertex)
 	tier := n.tierFor(arrival)
 	arcs := n.Tiers[tier].Arcs
-	home := radix.Share(point, len(arcs))
+	home := radix.Bucket(point, len(arcs))
 	if arcs[home] == nil {
 		return Neighbour{}, Arc{tier, home}, false
 	}

@@ -21,7 +21,7 @@ func TestGoldenHashes(t *testing.T) {
 }
 
 func neighbourhood(seed Seed, vertex ID, edges []Neighbour) *Neighbourhood {
-	return Index(new(RingSorter).Sort(seed, vertex, slices.Clone(edges)), nil)
+	return NewNeighbourhood(new(RingSorter).Sort(seed, vertex, slices.Clone(edges)), nil)
 }
 
 type graph map[ID][]Neighbour

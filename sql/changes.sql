@@ -15,7 +15,7 @@ SELECT 0, vertex, member, level, support FROM {schema}.clusters;
 -- name: trend
 -- The pair's changes, between a row for the start of the feed and one for the present.
 WITH status AS (SELECT update_id, changes_since FROM {schema}.status)
-SELECT at, old_level, old_support, new_level, new_support FROM (
+SELECT update_id, at, $1::text, $2::text, old_level, old_support, new_level, new_support FROM (
     SELECT 0 AS part, update_id, at, NULL::integer AS old_level, NULL::integer AS old_support,
         NULL::integer AS new_level, NULL::integer AS new_support
     FROM {schema}.updates

@@ -55,3 +55,8 @@ FROM unnest($1::bigint[], $2::text[], $3::bigint[]) AS logged (community, event,
 
 -- name: analyze_communities
 ANALYZE (SKIP_LOCKED) {schema}.vertex_communities;
+
+-- name: clear_communities
+DELETE FROM {schema}.vertex_communities;
+DELETE FROM {schema}.community_log;
+UPDATE {schema}.community_state SET computed_at = NULL, scale = NULL, resolution = NULL, modularity = NULL, changes = 0;

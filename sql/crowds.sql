@@ -29,11 +29,8 @@ SELECT key, data FROM {schema}.crowd_authors;
 -- name: read_crowd_terms
 SELECT key, data FROM {schema}.crowd_terms;
 
--- name: delete_crowd_authors
-DELETE FROM {schema}.crowd_authors WHERE key = ANY ($1);
-
--- name: delete_crowd_terms
-DELETE FROM {schema}.crowd_terms WHERE key = ANY ($1);
+-- name: delete_crowd_records
+DELETE FROM {schema}.{table} WHERE key = ANY ($1);
 
 -- name: last_members
 SELECT unnest(authors), unnest(member_crowds) FROM {schema}.packed_snapshots

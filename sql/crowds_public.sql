@@ -1,11 +1,5 @@
 -- These use public names only, like those of public.sql.
 
--- name: add_message
-SELECT {schema}.add_message($1::text, $2::text, coalesce($3::timestamptz, now()), $4::text);
-
--- name: remove_author
-SELECT {schema}.remove_author($1::text);
-
 -- name: current_crowds
 -- Like crowds_at, it gives one row without members if there is no crowd.
 SELECT status.as_of, status.active, status.waiting, c.crowd, c.terms, c.authors, c.message_ids

@@ -34,3 +34,6 @@ SELECT id, at FROM {schema}.update_log WHERE id = ANY ($1);
 
 -- name: oldest_basket
 SELECT min({schema}.int8_at(data, 0, 8)) FROM {schema}.packed_baskets;
+
+-- name: replay_start
+SELECT queued, newest_event FROM {schema}.status;

@@ -144,7 +144,7 @@ WHERE op = 'remove_edge'
     AND NOT EXISTS (SELECT FROM {schema}.follow_skipped AS s WHERE s.source = ends.key AND s.target IS NOT NULL)
     AND NOT EXISTS (SELECT FROM {schema}.follow_skipped AS s WHERE s.target = ends.key);
 
--- name: follow_without_edges
+-- name: without_edges
 SELECT id FROM {schema}.vertex_keys WHERE id = ANY ($1)
 EXCEPT SELECT vertex FROM {schema}.packed_edges WHERE vertex = ANY ($1) AND part = 0
 EXCEPT SELECT vertex FROM {schema}.packed_incoming WHERE vertex = ANY ($1) AND part = 0;

@@ -26,15 +26,15 @@ UPDATE {schema}.state SET changes_since = greatest(changes_since, pruned.id) FRO
 -- Apart from prune_log, because Citus runs it on nodes that have no log.
 DELETE FROM {schema}.vertex_keys WHERE removed_in <= $1;
 
--- name: count_between
-SELECT
-    (SELECT count(*) FROM {schema}.packed_baskets
-        WHERE {schema}.int8_at(data, 0, 8) >= $1 AND {schema}.int8_at(data, 0, 8) < $2),
-    (SELECT count(*) FROM {schema}.update_log WHERE (at >= $3 OR logged_at >= $4) AND at < $5 AND logged_at < $6 AND NOT rebuild);
+-- name: count_updates
+SELECT count(*) FROM {schema}.update_log WHERE (at >= $1 OR logged_at >= $2) AND at < $3 AND logged_at < $4 AND NOT rebuild;
+
+-- name: count_baskets
+SELECT count(*) FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) >= $1 AND {schema}.int8_at(data, 0, 8) < $2;
+
+-- name: baskets_before
+SELECT vertex FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) < $1;
 
 -- name: would_expire
 SELECT EXISTS (SELECT FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) < $1)
     OR EXISTS (SELECT FROM {schema}.packed_snapshots WHERE at < $2);
-
--- name: baskets_before
-SELECT vertex FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) < $1;

@@ -1,25 +1,15 @@
 -- These use public names only, so they keep working on a schema that a later rrwd has migrated.
 
--- name: add_vertex
-SELECT {schema}.add_vertex($1::text);
+-- name: enqueue
+INSERT INTO {schema}.delta (op, source, target, weight, items, body, at)
+VALUES ($1, $2, $3, $4, $5, $6, coalesce($7, CASE WHEN $8 THEN now() END));
 
--- name: remove_vertex
-SELECT {schema}.remove_vertex($1::text);
-
--- name: set_edge
-SELECT {schema}.update_edge($1::text, $2::text, $3::double precision);
-
--- name: increment_edge
-SELECT {schema}.increment_edge($1::text, $2::text, $3::double precision);
-
--- name: remove_edge
-SELECT {schema}.remove_edge($1::text, $2::text);
-
--- name: add_basket
-SELECT {schema}.add_basket($1::text, $2::text[], coalesce($3::timestamptz, now()), $4::double precision);
-
--- name: remove_basket
-SELECT {schema}.remove_basket($1::text);
+-- name: enqueue_json
+-- The parameter is bytes, so that the encoding of the caller's connection does not bear on it.
+INSERT INTO {schema}.delta (op, source, target, weight, items, body, at)
+SELECT op, source, target, weight, items, body, coalesce(at, CASE WHEN live THEN now() END)
+FROM json_to_recordset(convert_from($1::bytea, 'UTF8')::json)
+    AS change (op text, source text, target text, weight double precision, items text[], body text, at timestamptz, live boolean);
 
 -- name: same_cluster
 -- An unknown vertex gives no row, and an empty cluster gives one with the empty key.
@@ -48,7 +38,8 @@ SELECT start, number, path FROM {schema}.walks;
 SELECT vertex, member, level, support FROM {schema}.clusters;
 
 -- name: status
-SELECT vertices, edges, queued, rejected, last_update_at, oldest_queued_at, settings,
+-- $1 is the defaults, for settings that are newer than the schema.
+SELECT vertices, edges, queued, rejected, last_update_at, oldest_queued_at, $1::text::jsonb || settings,
     baskets, fed_by, update_id, changes_since, newest_event, following, unusable_rows,
-    applied_settings, clock_held, late_baskets, late_messages
+    $1::text::jsonb || applied_settings, clock_held, late_baskets, late_messages
 FROM {schema}.status;

@@ -23,9 +23,6 @@ SELECT version FROM {schema}.rrwd_version;
 -- name: version_and_api_hash
 SELECT version, api_hash FROM {schema}.rrwd_version, {schema}.state;
 
--- name: set_api_hash
-UPDATE {schema}.state SET api_hash = $1;
-
 -- name: lock_status_view
 -- A reader locks this view and then its tables, so a migration must take them in that order too, or
 -- the two can deadlock. This statement changes nothing, and unlike LOCK it leaves the tables alone.
@@ -37,8 +34,9 @@ UPDATE {schema}.rrwd_version SET version = $1;
 -- name: graphs
 SELECT schemaname::text FROM pg_catalog.pg_tables WHERE tablename = 'rrwd_version' ORDER BY 1;
 
--- name: add_defaults
-UPDATE {schema}.state SET settings = $1::text::jsonb || settings, built = $1::text::jsonb || built;
+-- name: finish_migration
+-- $2 is the default settings, which the view status then shows for any that the schema lacked.
+UPDATE {schema}.state SET api_hash = $1, settings = $2::text::jsonb || settings, built = $2::text::jsonb || built;
 
 -- name: function_ids
 SELECT ARRAY(SELECT oid::bigint FROM pg_proc WHERE pronamespace = quote_ident($1)::regnamespace)::text;

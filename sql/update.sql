@@ -40,11 +40,12 @@ SELECT EXISTS (
 -- name: state
 SELECT settings, built, vertices, edges, baskets, coalesce((SELECT kind FROM {schema}.feed), ''),
     update_id + 1, newest_event, historical, clock_held, clock_timestamp(), has_hashtags, has_other_input, last_attempt,
-    schema_name, to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
+    api_hash, schema_name, to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
 FROM {schema}.state;
 
 -- name: set_settings
-UPDATE {schema}.state SET settings = $1::text::jsonb;
+-- Keys that this program does not know stay as they are.
+UPDATE {schema}.state SET settings = settings || $1::text::jsonb;
 
 -- name: set_feed
 INSERT INTO {schema}.feed (kind, refuses) VALUES ($1, $2::text[])
@@ -52,12 +53,10 @@ ON CONFLICT (only_row) DO UPDATE SET kind = excluded.kind, refuses = excluded.re
 
 -- name: finish_update
 UPDATE {schema}.state
-SET settings = $1::text::jsonb, built = $1::text::jsonb,
+SET settings = settings || $1::text::jsonb, built = settings || $1::text::jsonb,
     vertices = $2, edges = $3, baskets = $4, newest_event = $5, historical = $6, clock_held = $7,
-    has_hashtags = $8, has_other_input = $9, last_attempt = $10, last_update_at = clock_timestamp();
-
--- name: count_late
-UPDATE {schema}.state SET late_baskets = late_baskets + $1, late_messages = late_messages + $2;
+    has_hashtags = $8, has_other_input = $9, last_attempt = $10,
+    late_baskets = late_baskets + $11, late_messages = late_messages + $12, last_update_at = clock_timestamp();
 
 -- name: lock_for_reading
 -- A reader that waited for a table could wait for a session that waits for the update: a deadlock
@@ -75,6 +74,9 @@ ROLLBACK TO before_queue;
 WITH taken AS (DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) IN ('edges', 'baskets', 'vertices') RETURNING *)
 SELECT op, source, target, coalesce(weight, 0), items, at, queued_at, body FROM taken ORDER BY id;
 
+-- name: drop_queue
+DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) IN ('edges', 'baskets', 'vertices');
+
 -- name: reject
 WITH taken AS (
     DELETE FROM {schema}.delta
@@ -82,8 +84,10 @@ WITH taken AS (
         OR {schema}.change_kind(op) IN ('edges', 'vertices') AND (source = ANY ($2) OR target = ANY ($2))
         OR items && $2
     RETURNING *
+), moved AS (
+    INSERT INTO {schema}.rejected SELECT *, $3 FROM taken
 )
-INSERT INTO {schema}.rejected SELECT *, $3 FROM taken;
+SELECT count(*) FROM taken;
 
 -- name: clear_queue
 DELETE FROM {schema}.delta;
@@ -96,9 +100,6 @@ DELETE FROM {schema}.vertex_keys;
 DELETE FROM {schema}.update_log;
 DELETE FROM {schema}.packed_changes;
 DELETE FROM {schema}.packed_activity;
-DELETE FROM {schema}.vertex_communities;
-DELETE FROM {schema}.community_log;
-UPDATE {schema}.community_state SET computed_at = NULL, scale = NULL, resolution = NULL, modularity = NULL, changes = 0;
 -- Ids go on, so that a reader of the feed is told that its cursor is too old.
 UPDATE {schema}.state SET built = NULL, vertices = 0, edges = 0, baskets = 0, newest_event = NULL, last_update_at = NULL,
     historical = false, clock_held = false, has_hashtags = false, has_other_input = false,

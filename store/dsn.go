@@ -7,6 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/rrwd/rrwd/internal/fault"
 )
 
 // parseDSN keeps a password out of errors even if it is badly quoted, which pgx does not promise.
@@ -15,7 +17,7 @@ func parseDSN(dsn string) (*pgxpool.Config, error) {
 	if scheme, rest, _ := strings.Cut(dsn, "://"); scheme == "postgres" || scheme == "postgresql" {
 		rest, _, _ = strings.Cut(rest, "?")
 		if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "@/") {
-			return nil, fmt.Errorf("%w: in a DSN's user, password or database, write @ as %%40 and / as %%2F", ErrInvalid)
+			return nil, fmt.Errorf("%w: in a DSN's user, password or database, write @ as %%40 and / as %%2F", fault.ErrInvalid)
 		}
 	}
 	config, err := pgxpool.ParseConfig(dsn)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -61,5 +62,36 @@ func shrink(ctx context.Context, pool *pgxpool.Pool, size int32) (*pgxpool.Pool,
 	return pgxpool.NewWithConfig(ctx, config)
 }
 
-// Connections returns the most connections that the store uses at once.
-func (s *Store) Connections() int { return int(s.pool.Stat().MaxConns()) }
+// openPool opens a pool that works directly and behind a pooler in transaction mode.
+func openPool(ctx context.Context, dsn string) (*pgxpool.Pool, error) {
+	config, err := parseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	// PgBouncer accepts these two, and refuses most others.
+	params := config.ConnConfig.RuntimeParams
+	params["application_name"] = cmp.Or(params["application_name"], "rrwd")
+	params["client_encoding"] = cmp.Or(params["client_encoding"], goEncoding)
+	pool, err := pgxpool.NewWithConfig(ctx, config.Copy())
+	if err != nil {
+		return nil, err
+	}
+	// A pooler announces a process id of its own, not the server's.
+	var pooled bool
+	err = pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		var pid uint32
+		err := conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeExec).Scan(&pid)
+		pooled = pid != conn.Conn().PgConn().PID()
+		return err
+	})
+	if err == nil && !pooled {
+		return pool, nil
+	}
+	pool.Close()
+	if err != nil {
+		return nil, err
+	}
+	// Prepared statements belong to a server connection, which changes with each transaction.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	return pgxpool.NewWithConfig(ctx, config)
+}

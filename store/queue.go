@@ -1,100 +1,102 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"encoding/binary"
+	dbsql "database/sql"
+	"encoding/json"
 	"iter"
-	"math"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
 
-// An Op is a kind of change, as the queue names it.
+// An Op is a kind of change, as the queue names it. Each feature declares its own, and the SQL
+// function change_kind says which feature's update takes it.
 type Op string
 
-// The kinds of change.
-const (
-	SetEdge       Op = "set_edge"
-	IncrementEdge Op = "increment_edge"
-	RemoveEdge    Op = "remove_edge"
-	AddVertex     Op = "add_vertex"
-	RemoveVertex  Op = "remove_vertex"
-	AddBasket     Op = "add_basket"
-	RemoveBasket  Op = "remove_basket"
-)
-
-// A Change is a row of the queue. A change of a vertex has only a Source.
+// A Change is a row of the queue. Its op says what the other fields mean.
 type Change struct {
-	Op             Op
-	Source, Target string
-	Weight         float64
-	Items          []string  // of a basket, whose id is Source
-	At             time.Time // zero for the time of the update
-	QueuedAt       time.Time
-	// Origin marks the changes that rrwd itself has queued: it is [FromHashtags], or for a row of a
-	// queued import the rule for repeats, a space, and a name of that import.
-	Origin string
+	Op     Op        `json:"op"`
+	Source string    `json:"source"`
+	Target string    `json:"target,omitzero"`
+	Weight float64   `json:"weight"`
+	Items  []string  `json:"items,omitzero"`
+	Body   string    `json:"body,omitzero"`
+	At     time.Time `json:"at,omitzero"`
+	// Live says that without a time it is dated now. Otherwise it gets the schema's time at the update.
+	Live bool `json:"live,omitzero"`
 }
 
-// FromHashtags is the origin of a basket that was made of a message's hashtags.
-const FromHashtags = "hashtags"
-
-// Enqueue queues a change through the public function for its kind, which takes args.
-func (s *Store) Enqueue(ctx context.Context, op Op, args ...any) error {
-	_, err := s.db.Exec(ctx, s.queries[string(op)], args...)
-	return s.explain(err)
+// A Queue takes changes. It uses only the public table, so it works on a later release's schema.
+type Queue interface {
+	Add(ctx context.Context, change Change) error
+	// AddAll adds all of the changes, or after an error none.
+	AddAll(ctx context.Context, changes iter.Seq2[Change, error]) error
 }
 
-// EnqueueEdges queues one kind of change for many edges, all of them or none.
-func (s *Store) EnqueueEdges(ctx context.Context, op Op, edges iter.Seq2[Edge, error]) error {
-	return s.explain(copyFrom(ctx, s.db, pgx.Identifier{s.schema, "delta"}, []string{"op", "source", "target", "weight"}, edges,
-		func(e Edge) []any { return []any{string(op), e.Source, e.Target, e.Weight} }))
+// QueueOf returns the queue as a pool or a transaction of pgx reaches it.
+func QueueOf(r Runner) Queue { return pgxQueue{r} }
+
+type pgxQueue struct{ Runner }
+
+func (c Change) values() []any {
+	return []any{string(c.Op), c.Source, zeronull.Text(c.Target), c.Weight, c.Items, zeronull.Text(c.Body), zeronull.Timestamptz(c.At)}
 }
 
-// EnqueueKeys queues one kind of change that names only a key, for all of the keys or none.
-func (s *Store) EnqueueKeys(ctx context.Context, op Op, keys iter.Seq2[string, error]) error {
-	return s.explain(copyFrom(ctx, s.db, pgx.Identifier{s.schema, "delta"}, []string{"op", "source"}, keys,
-		func(key string) []any { return []any{string(op), key} }))
+func (q pgxQueue) Add(ctx context.Context, change Change) error {
+	return Exec(ctx, q, queries.Enqueue, append(change.values(), change.Live)...)
 }
 
-// TakeQueue removes the changes that are committed by now, and calls use with each in queue order.
-func (t *Tx) TakeQueue(ctx context.Context, use func(Change)) error {
-	if _, err := t.exec(ctx, "savepoint"); err != nil {
+func (q pgxQueue) AddAll(ctx context.Context, changes iter.Seq2[Change, error]) error {
+	return Copy(ctx, q, "delta", "op source target weight items body at", changes, func(c Change) []any {
+		if c.Live && c.At.IsZero() {
+			c.At = time.Now() // COPY cannot call the server's now()
+		}
+		return c.values()
+	})
+}
+
+// An Execer is a transaction of database/sql, or whatever else runs its statements.
+type Execer interface {
+	ExecContext(ctx context.Context, query string, args ...any) (dbsql.Result, error)
+}
+
+// QueueThrough returns the queue as database/sql reaches it.
+func QueueThrough(db *DB, tx Execer) Queue { return sqlQueue{db.schema, tx} }
+
+// An sqlQueue sends changes as one value of JSON, since database/sql has neither arrays nor COPY.
+type sqlQueue struct {
+	schema
+	tx Execer
+}
+
+func (q sqlQueue) Add(ctx context.Context, change Change) error {
+	return q.AddAll(ctx, func(yield func(Change, error) bool) { yield(change, nil) })
+}
+
+func (q sqlQueue) AddAll(ctx context.Context, changes iter.Seq2[Change, error]) error {
+	all := []Change{}
+	for change, err := range changes {
+		if err != nil {
+			return err
+		}
+		change.At = change.At.UTC().Truncate(time.Microsecond) // as pgx would; the server would round
+		all = append(all, change)
+	}
+	data, err := json.Marshal(all)
+	if err != nil {
 		return err
 	}
-	var failed error
-	types := t.tx.Conn().TypeMap()
-	err := t.each(ctx, ownWrites, t.store.queries["take_queue"], nil, func(row [][]byte) {
-		c := Change{Op: Op(row[0]), Source: string(row[1]), Target: string(row[2]), Weight: math.Float64frombits(binary.BigEndian.Uint64(row[3]))}
-		if c.Origin = string(row[7]); c.Op == AddBasket {
-			var items []string
-			var at, queuedAt pgtype.Timestamptz
-			failed = cmp.Or(failed,
-				types.Scan(pgtype.TextArrayOID, pgx.BinaryFormatCode, row[4], &items),
-				types.Scan(pgtype.TimestamptzOID, pgx.BinaryFormatCode, row[5], &at),
-				types.Scan(pgtype.TimestamptzOID, pgx.BinaryFormatCode, row[6], &queuedAt))
-			c.Items, c.At, c.QueuedAt = items, at.Time, queuedAt.Time
-		}
-		use(c)
-	})
-	return cmp.Or(err, failed)
+	_, err = q.tx.ExecContext(ctx, q.SQL(queries.EnqueueJSON), data)
+	return explain(q.name, err)
 }
 
-// Reject undoes everything since [Tx.TakeQueue], and then moves the queued changes that are of one
-// of the kinds, or name one of the keys, to the rejected table. It returns their number.
-func (t *Tx) Reject(ctx context.Context, ops []Op, keys []string, reason string) (int64, error) {
-	if _, err := t.exec(ctx, "put_queue_back"); err != nil {
-		return 0, err
-	}
-	return t.exec(ctx, "reject", opNames(ops), keys, reason)
-}
+// ClearQueue deletes all changes that wait or were set aside.
+func ClearQueue(ctx context.Context, tx *Tx) error { return Exec(ctx, tx, queries.ClearQueue) }
 
 // VacuumQueue frees the rows of a long queue that an update has taken. Until then, each update has
 // to step over them.
-func (s *Store) VacuumQueue(ctx context.Context) error {
-	_, err := s.pool.Exec(ctx, s.queries["vacuum_queue"])
+func VacuumQueue(ctx context.Context, db *DB) error {
+	_, err := db.pool.Exec(ctx, db.SQL(queries.VacuumQueue)) // VACUUM cannot run in the transaction that Use may begin
 	return err
 }

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/rrwd/rrwd/sql"
 )
 
 // readers are further connections of an update. They read rows that it has not written yet, which
@@ -18,26 +20,26 @@ type readers struct {
 }
 
 // OpenReaders asks the pool for n more connections. The update uses those that it gets, from when
-// it gets them, and never waits for one. It may be called once.
-func (t *Tx) OpenReaders(n int) {
-	if t.audit { // they would not share its snapshot
+// it gets them, and never waits for one. They read only the given tables. It may be called once.
+func (t *Tx) OpenReaders(n int, tables []string) {
+	if t.ReadOnly { // they would not share its snapshot
 		return
 	}
 	ctx, cancel := context.WithCancel(t.ctx)
 	r := &t.readers
 	r.idle, r.cancel = make(chan pgx.Tx, n), cancel
-	begin := "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;\n" + t.store.queries["tune"]
-	for _, table := range packedTables {
-		begin += "\n" + t.tableQuery("lock_for_reading", table)
+	begin := "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;\n" + tuning
+	for _, table := range tables {
+		begin += "\n" + t.SQL(queries.LockForReading.On(table))
 	}
 	// Half of the pool stays with the application.
-	for range min(n, t.store.Connections()/2-1) {
+	for range min(n, int(t.db.pool.Stat().MaxConns())/2-1) {
 		r.opening.Go(func() {
-			tx, err := t.store.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
+			tx, err := t.db.pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
 			if err != nil {
 				return
 			}
-			if t.distributed && t.store.tuneShards(ctx, tx) != nil {
+			if t.distributed && tuneShards(ctx, tx) != nil {
 				_ = tx.Rollback(t.ctx)
 				return
 			}
@@ -47,29 +49,33 @@ func (t *Tx) OpenReaders(n int) {
 	}
 }
 
-func (r *readers) close(ctx context.Context) {
+// CloseReaders gives the connections back, so that all later reads see this transaction's writes.
+func (t *Tx) CloseReaders(ctx context.Context) {
+	r := &t.readers
 	if r.cancel == nil {
 		return
 	}
 	r.cancel()
 	r.opening.Wait()
-	for range r.open.Load() {
+	for range r.open.Swap(0) {
 		_ = (<-r.idle).Rollback(ctx)
 	}
 }
 
-// A freshness says whether a read must see the transaction's own writes.
-type freshness bool
+// A Freshness says whether a read must see the transaction's own writes.
+type Freshness bool
 
+// The kinds of read.
 const (
-	unwritten freshness = false
-	ownWrites freshness = true
+	Unwritten Freshness = false // its rows are ones that this transaction has not written
+	OwnWrites Freshness = true  // it sees all that was written before the last [Tx.Flush]
 )
 
-// each calls use with the raw values of each result row, which are valid until it returns.
-func (t *Tx) each(ctx context.Context, fresh freshness, query string, args []any, use func(values [][]byte)) error {
+// EachRaw calls use with the binary values of each result row, which are valid until it returns.
+// Unlike the other ways to read, it does not wait for the writes in the background.
+func (t *Tx) EachRaw(ctx context.Context, fresh Freshness, query sql.Query, args []any, use func(values [][]byte)) error {
 	tx := t.tx
-	if fresh == ownWrites || t.readers.open.Load() == 0 {
+	if fresh == OwnWrites || t.readers.open.Load() == 0 {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 	} else {
@@ -78,10 +84,10 @@ func (t *Tx) each(ctx context.Context, fresh freshness, query string, args []any
 	}
 	// The mode is set so that values are binary even if the caller's pool prefers text.
 	mode := pgx.QueryExecModeCacheDescribe
-	if t.store.prepares {
+	if t.db.prepares {
 		mode = pgx.QueryExecModeCacheStatement
 	}
-	rows, _ := tx.Query(ctx, query, append([]any{mode}, args...)...)
+	rows, _ := tx.Query(ctx, t.SQL(query), append([]any{mode}, args...)...)
 	defer rows.Close()
 	for rows.Next() {
 		use(rows.RawValues())

@@ -1,47 +1,31 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/rrwd/rrwd/internal/fault"
 )
 
-// A session lends a connection for one statement, in a state in which its settings cannot change
-// the result. The statement's error goes through leave, which puts the settings back.
-type session func(ctx context.Context) (db querier, leave func(error) error, err error)
+// beginStandard begins a transaction in which the settings that bear on results have their standard
+// values. Nothing is set for longer than that, since the connection may be the application's or a pooler's.
+var beginStandard = pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL READ COMMITTED;\n" + string(queries.StandardSettings)}
 
-func leaveAsItIs(err error) error { return err }
-
-// beginStandard begins a transaction with the standard settings. Nothing is set for longer than
-// that, since the connection may be the application's or a pooler's.
-func (s *Store) beginStandard() pgx.TxOptions {
-	return pgx.TxOptions{BeginQuery: "BEGIN ISOLATION LEVEL READ COMMITTED;\n" + s.queries["standard_settings"]}
-}
-
-// poolSession gives a statement a transaction of its own if the connection needs one.
-func (s *Store) poolSession(ctx context.Context) (querier, func(error) error, error) {
-	conn, err := patientPool{s.pool}.Acquire(ctx)
+// usePool gives work a transaction of its own if the connection's settings are not the standard ones.
+func usePool(ctx context.Context, pool *pgxpool.Pool, work func(Conn) error) error {
+	conn, err := retryingPool{pool}.Acquire(ctx)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	if s.isStandard(ctx, conn) {
-		return conn, func(err error) error {
-			conn.Release()
-			return err
-		}, nil
+	defer conn.Release()
+	if isStandard(ctx, conn) {
+		return work(conn)
 	}
-	tx, err := conn.BeginTx(ctx, s.beginStandard())
-	if err != nil {
-		conn.Release()
-		return nil, nil, err
-	}
-	return tx, func(err error) error {
-		defer conn.Release()
-		return cmp.Or(err, tx.Commit(ctx)) // after a failed statement, COMMIT rolls back
-	}, nil
+	return pgx.BeginTxFunc(ctx, conn, beginStandard, func(tx pgx.Tx) error { return work(tx) })
 }
 
 // A settingsCheck is what a connection remembers of the last look at its settings.
@@ -52,12 +36,12 @@ type settingsCheck struct {
 
 // isStandard spares most connections the two round trips of a transaction. The server announces a
 // change of encoding but not of a timeout, so an answer holds for a second only.
-func (s *Store) isStandard(ctx context.Context, conn *pgxpool.Conn) bool {
+func isStandard(ctx context.Context, conn *pgxpool.Conn) bool {
 	const key = "rrwd settings"
 	remembered := conn.Conn().PgConn().CustomData()
 	check, _ := remembered[key].(settingsCheck)
 	if time.Since(check.at) > time.Second {
-		overridden, err := conn.Exec(ctx, s.queries["standard_settings"])
+		overridden, err := conn.Exec(ctx, string(queries.StandardSettings))
 		check = settingsCheck{time.Now(), err == nil && overridden.RowsAffected() == 0}
 		remembered[key] = check
 	}
@@ -68,20 +52,39 @@ const goEncoding = "UTF8"
 
 func encodingOf(conn *pgx.Conn) string { return conn.PgConn().ParameterStatus("client_encoding") }
 
-// txSession leaves a transaction the timeouts and the isolation that its owner chose. Values travel
-// in binary, on which only the encoding bears.
-func (s *Store) txSession(tx pgx.Tx) session {
-	return func(ctx context.Context) (querier, func(error) error, error) {
-		db, theirs := inBinary(tx), encodingOf(tx.Conn())
-		if theirs == goEncoding {
-			return db, leaveAsItIs, nil
-		}
-		setEncoding := func(ctx context.Context, encoding string) error {
-			_, err := db.Exec(ctx, s.queries["set_encoding"], encoding)
-			return err
-		}
-		// After a failed statement this fails too, and the rollback restores the encoding.
-		leave := func(err error) error { return cmp.Or(err, setEncoding(context.WithoutCancel(ctx), theirs)) }
-		return db, leave, setEncoding(ctx, goEncoding)
+// useCallersTx leaves a transaction the timeouts and the isolation that its owner chose. Values
+// travel in binary, on which only the encoding bears, so only that is changed for the work.
+func useCallersTx(ctx context.Context, tx pgx.Tx, work func(Conn) error) error {
+	conn, theirs := inBinary(tx), encodingOf(tx.Conn())
+	if theirs == goEncoding {
+		return work(conn)
 	}
+	if _, err := conn.Exec(ctx, string(queries.SetEncoding), goEncoding); err != nil {
+		return err
+	}
+	err := work(conn)
+	// After a failed statement this fails too, and the rollback restores the encoding.
+	_, restoreErr := conn.Exec(context.WithoutCancel(ctx), string(queries.SetEncoding), theirs)
+	return fault.First(err, restoreErr)
+}
+
+// inBinary overrides the modes of pgx that send values as text.
+func inBinary(tx pgx.Tx) Conn {
+	if mode := tx.Conn().Config().DefaultQueryExecMode; mode == pgx.QueryExecModeExec || mode == pgx.QueryExecModeSimpleProtocol {
+		return describingTx{tx}
+	}
+	return tx
+}
+
+// A describingTx asks the server for the types of each statement, which lets pgx use binary.
+type describingTx struct{ pgx.Tx }
+
+func describing(args []any) []any { return append([]any{pgx.QueryExecModeDescribeExec}, args...) }
+
+func (t describingTx) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
+	return t.Tx.Exec(ctx, sql, describing(args)...)
+}
+
+func (t describingTx) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
+	return t.Tx.Query(ctx, sql, describing(args)...)
 }

@@ -3,95 +3,86 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/rrwd/rrwd/internal/clock"
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/settings"
 )
 
-// State is what the schema holds, as of the start of a transaction. An update changes it as it goes.
+// State is the one row that describes a schema. Each transaction gets a copy, and only package
+// engine stores a changed one.
 type State struct {
-	Settings Settings
-	Built    *Settings // what the stored walks follow; nil before the first update
-	Vertices int64
-	Edges    int64
-	Baskets  int64
-	FedBy    Feed
+	Settings settings.Settings
+	Built    *settings.Settings // as of the last update; nil before the first
+	Size
+	Input    InputKind
 	UpdateID int64 // that this update gets, if it changes anything
-	ClockState
-	// HasMessages says that the schema holds messages, which keep the clock when the graph is replaced.
-	HasMessages bool
+	Events   clock.Events
+	WallTime time.Time // the server's
 	// HasHashtags and HasOtherInput say what has added to the graph: messages, and anything else.
 	HasHashtags, HasOtherInput bool
+	// Attempt is the number of the last update that committed. Those that failed have numbers too.
+	Attempt int64
 
-	attempt int64 // the number of the last update that committed, and then of this one
+	apiHash  string // of the views and functions
+	hasCitus bool   // the database has the extension
+}
+
+// Size counts what a graph holds. An undirected edge counts once.
+type Size struct{ Vertices, Edges, Baskets int64 }
+
+// An InputKind is the kind of data that a graph is made from. It is "" until there has been some.
+type InputKind string
+
+// The kinds of input.
+const (
+	EdgeInput   InputKind = "edges"
+	BasketInput InputKind = "baskets"
+)
+
+// Accept reports an error unless a graph that is made from this kind takes another.
+func (k InputKind) Accept(other InputKind) error {
+	return fault.Require(k == "" || k == other, "the graph is fed by %s, so it refuses %s; replace it, or use another schema", k, other)
 }
 
 // NeedsBuild reports whether the stored walks and clusters do not follow the settings.
-func (s *State) NeedsBuild() bool { return s.Built == nil || s.Built.shape() != s.Settings.shape() }
+func (s *State) NeedsBuild() bool { return s.Built == nil || !settings.SameWalks(*s.Built, s.Settings) }
 
-func (t *Tx) readState(ctx context.Context) error {
-	var name string
-	err := t.tx.QueryRow(ctx, t.store.queries["state"]).Scan(
-		&t.Settings, &t.Built, &t.Vertices, &t.Edges, &t.Baskets, &t.FedBy, &t.UpdateID,
-		&t.NewestEvent, &t.Historical, &t.ClockHeld, &t.WallTime, &t.HasHashtags, &t.HasOtherInput, &t.attempt, &name, &t.hasCitus)
-	if err == nil && name != t.store.schema {
-		return fmt.Errorf("schema %q was created as %q, and works only under that name: rename it back", t.store.schema, name)
+// Clock returns the schema's clock.
+func (s *State) Clock() *clock.Clock {
+	return &clock.Clock{Events: s.Events, Wall: s.WallTime, Setting: s.Settings.Clock, Auto: s.Settings.AutoClock}
+}
+
+// SetClock takes over what has happened to a clock.
+func (s *State) SetClock(c *clock.Clock) { s.Events, s.Settings.Clock = c.Events, c.Setting }
+
+// ReadState reads the state as it is stored.
+func ReadState(ctx context.Context, r Runner) (s State, err error) {
+	var createdAs string
+	_, err = Scan(ctx, r, queries.State, nil, &s.Settings, &s.Built, &s.Vertices, &s.Edges, &s.Baskets, &s.Input, &s.UpdateID,
+		&s.Events.Newest, &s.Events.Historical, &s.Events.Held, &s.WallTime, &s.HasHashtags, &s.HasOtherInput, &s.Attempt,
+		&s.apiHash, &createdAs, &s.hasCitus)
+	if err == nil && createdAs != r.Schema() {
+		return s, fmt.Errorf("schema %q was created as %q, and works only under that name: rename it back", r.Schema(), createdAs)
 	}
-	return err
+	return s, err
 }
 
-// A LogEntry is what the log of updates keeps of one.
-type LogEntry struct {
-	Rebuild        bool // it wrote no changes of clusters
-	Changes, Walks int64
+// SaveSettings stores settings for the next update to apply.
+func SaveSettings(ctx context.Context, tx *Tx, s settings.Settings) error {
+	return Exec(ctx, tx, queries.SetSettings, s.JSON())
 }
 
-// Finish stores the [State], logs the update unless entry is nil, and drops what the log keeps no
-// longer.
-func (t *Tx) Finish(entry *LogEntry) error {
-	var batch pgx.Batch
-	batch.Queue(t.store.queries["finish_update"], t.Settings.json(), t.Vertices, t.Edges, t.Baskets,
-		t.NewestEvent, t.Historical, t.ClockHeld, t.HasHashtags, t.HasOtherInput, t.attempt)
-	if entry != nil {
-		batch.Queue(t.store.queries["log_update"], t.UpdateID, t.Now(), entry.Rebuild, entry.Changes, entry.Walks)
-	}
-	var pruned int64 // the last update that the log lost
-	keep := t.Settings.KeepChanges
-	batch.Queue(t.store.queries["prune_log"], t.Cutoff(keep), keep.before(t.WallTime)).Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, []any{&pruned}, func() error { return nil })
-		return err
-	})
-	return t.write(0, func(ctx context.Context) error {
-		err := t.tx.SendBatch(ctx, &batch).Close()
-		if err == nil && pruned > 0 {
-			_, err = t.tx.Exec(ctx, t.store.queries["prune_keys"], pruned)
-		}
-		return err
-	})
+// NextAttempt returns a number for this update, which no other gets even if this one fails.
+func NextAttempt(ctx context.Context, tx *Tx) (int64, error) {
+	return One(ctx, tx, pgx.RowTo[int64], queries.NextAttempt, tx.quoted+".update_attempts")
 }
 
-// SaveSettings stores the settings in the [State].
-func (t *Tx) SaveSettings(ctx context.Context) error {
-	_, err := t.exec(ctx, "set_settings", t.Settings.json())
-	return err
-}
-
-// WouldDiscard counts the baskets and logged updates that the settings would drop and earlier
-// settings would have kept.
-func (t *Tx) WouldDiscard(ctx context.Context, earlier Settings) (baskets, updates int64, err error) {
-	was := t.State
-	was.Settings = earlier
-	err = t.tx.QueryRow(ctx, t.store.queries["count_between"],
-		was.Cutoff(earlier.MaxAge).UnixMicro(), t.Cutoff(t.Settings.MaxAge).UnixMicro(),
-		was.Cutoff(earlier.KeepChanges), earlier.KeepChanges.before(t.WallTime),
-		t.Cutoff(t.Settings.KeepChanges), t.Settings.KeepChanges.before(t.WallTime)).Scan(&baskets, &updates)
-	return baskets, updates, err
-}
-
-// CountLate adds to the baskets and messages that came too late to count.
-func (t *Tx) CountLate(baskets, messages int64) error {
-	var batch pgx.Batch
-	if baskets+messages > 0 {
-		batch.Queue(t.store.queries["count_late"], baskets, messages)
-	}
-	return t.writeBatch(0, &batch)
+// FinishUpdate stores the state after an update, and adds to the counts of events that came too late.
+func FinishUpdate(tx *Tx, s State, lateBaskets, lateMessages int64) error {
+	return tx.WriteQuery(0, queries.FinishUpdate, s.Settings.JSON(), s.Vertices, s.Edges, s.Baskets,
+		s.Events.Newest, s.Events.Historical, s.Events.Held, s.HasHashtags, s.HasOtherInput, s.Attempt, lateBaskets, lateMessages)
 }

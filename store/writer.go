@@ -5,7 +5,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/rrwd/rrwd/sql"
 )
 
 // A writeQueue runs the writes of a transaction in the background and in order, so that the server
@@ -23,9 +23,9 @@ type queuedWrite struct {
 	run   func() error
 }
 
-// write queues a write of so many bytes, and waits while the queue is over its limit. It returns
-// the error of any earlier write.
-func (t *Tx) write(bytes int, run func(context.Context) error) error {
+// Write queues a write that holds so many bytes, and waits while the queue is over its limit. It
+// returns the error of any earlier write. The write must use the runner that it is given.
+func (t *Tx) Write(bytes int, run func(context.Context, Runner) error) error {
 	q := &t.writes
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -39,7 +39,7 @@ func (t *Tx) write(bytes int, run func(context.Context) error) error {
 	q.pending = append(q.pending, queuedWrite{bytes, func() error {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		return run(t.ctx)
+		return run(t.ctx, heldConn{t.schema, t.tx})
 	}})
 	if len(q.pending) == 1 {
 		go q.drain()
@@ -47,12 +47,18 @@ func (t *Tx) write(bytes int, run func(context.Context) error) error {
 	return nil
 }
 
-func (t *Tx) writeBatch(bytes int, batch *pgx.Batch) error {
-	if batch.Len() == 0 {
-		return nil
-	}
-	return t.write(bytes, func(ctx context.Context) error { return t.tx.SendBatch(ctx, batch).Close() })
+// WriteQuery is [Tx.Write] for one query.
+func (t *Tx) WriteQuery(bytes int, query sql.Query, args ...any) error {
+	return t.Write(bytes, func(ctx context.Context, r Runner) error { return Exec(ctx, r, query, args...) })
 }
+
+// A heldConn is the connection of a transaction while a write has its turn.
+type heldConn struct {
+	schema
+	conn Conn
+}
+
+func (h heldConn) Use(_ context.Context, work func(Conn) error) error { return work(h.conn) }
 
 func (q *writeQueue) drain() {
 	q.mu.Lock()
@@ -76,7 +82,7 @@ func (q *writeQueue) finish(cause error) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	// Once a write has failed the server refuses every read, which tells nothing new.
-	if cause != nil && sqlState(cause) != failedTransaction {
+	if cause != nil && SQLState(cause) != failedTransaction {
 		q.err = cause
 	}
 	for len(q.pending) > 0 {

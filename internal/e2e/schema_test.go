@@ -204,12 +204,12 @@ func TestStaleStatisticsDoNoHarm(t *testing.T) {
 	g := newGraph(t)
 	g.apply("a-b:1")
 	g.exec("ANALYZE rrwd.packed_edges")
-	queries := rrwdsql.Queries(g.Schema())
+	queries := rrwdsql.Bind[struct{ Tune, RowsAt, DeleteRows rrwdsql.Query }]()
 	require.NoError(t, pgx.BeginFunc(background, sharedPool(), func(tx pgx.Tx) error {
-		_, err := tx.Exec(background, queries["tune"])
+		_, err := tx.Exec(background, string(queries.Tune))
 		require.NoError(t, err)
-		for _, name := range []string{"rows_at", "delete_rows"} {
-			query := strings.NewReplacer("{table}", "packed_edges", "$1", "'{1,2}'", "$2", "'{0,0}'").Replace(queries[name])
+		for name, query := range map[string]rrwdsql.Query{"rows_at": queries.RowsAt, "delete_rows": queries.DeleteRows} {
+			query := strings.NewReplacer("$1", "'{1,2}'", "$2", "'{0,0}'").Replace(query.On("packed_edges").In(g.Schema()))
 			var plan string
 			require.NoError(t, tx.QueryRow(background, "EXPLAIN (FORMAT yaml) "+query).Scan(&plan))
 			assert.Contains(t, plan, "Index Cond", name)

@@ -146,3 +146,13 @@ func TestQueuedImportEqualsADirectOne(t *testing.T) {
 		require.Equal(t, direct.status().NewestEvent, queued.status().NewestEvent)
 	})
 }
+
+func TestSettingsOfOtherReleasesSurvive(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	g.apply("a-b:1")
+	g.exec(`UPDATE rrwd.state SET settings = settings - 'max_basket' || '{"later": 1}', built = built - 'max_basket'`)
+	assert.Equal(t, defaults, g.status().Settings)
+	assert.False(t, g.set("max_age=1h").update().Rebuilt)
+	assert.Equal(t, 1, value[int](g, "SELECT (settings -> 'later')::integer FROM rrwd.status"))
+}

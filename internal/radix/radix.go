@@ -106,8 +106,8 @@ func insertionSort[T any](records []Record[T]) {
 	}
 }
 
-// Take removes the leading records that have the given key, and returns them.
-func Take[T any](records *[]Record[T], key uint64) []Record[T] {
+// CutPrefix removes the leading records that have the given key, and returns them.
+func CutPrefix[T any](records *[]Record[T], key uint64) []Record[T] {
 	all, end := *records, 0
 	for end < len(all) && all[end].Key == key {
 		end++
@@ -120,7 +120,7 @@ func Take[T any](records *[]Record[T], key uint64) []Record[T] {
 func Groups[T any](records []Record[T]) iter.Seq2[uint64, []Record[T]] {
 	return func(yield func(uint64, []Record[T]) bool) {
 		for rest := records; len(rest) > 0; {
-			if key := rest[0].Key; !yield(key, Take(&rest, key)) {
+			if key := rest[0].Key; !yield(key, CutPrefix(&rest, key)) {
 				return
 			}
 		}
@@ -136,8 +136,8 @@ func Keys[T any](records []Record[T]) []uint64 {
 	return keys
 }
 
-// Share cuts the range of uint64 into n equal parts, and returns the part that holds the key.
-func Share(key uint64, n int) int {
+// Bucket cuts the range of uint64 into n equal parts, and returns the part that holds the key.
+func Bucket(key uint64, n int) int {
 	share, _ := bits.Mul64(key, uint64(n))
 	return int(share)
 }

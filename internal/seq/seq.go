@@ -1,7 +1,10 @@
 // Package seq adapts sequences of values that may fail.
 package seq
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Infallible yields values, and never an error.
 func Infallible[T any](values iter.Seq[T]) iter.Seq2[T, error] {
@@ -21,4 +24,28 @@ func Map[From, To any](values iter.Seq2[From, error], convert func(From) To) ite
 			return yield(converted, err)
 		})
 	}
+}
+
+// Of yields the values of a slice, and never an error.
+func Of[T any](values []T) iter.Seq2[T, error] { return Infallible(slices.Values(values)) }
+
+// Pushed makes a sequence of a function that calls yield with each value, until that returns false.
+// The function's error comes last, unless the reader has stopped.
+func Pushed[T any](push func(yield func(T) bool) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		wanted := true
+		err := push(func(value T) bool {
+			wanted = wanted && yield(value, nil)
+			return wanted
+		})
+		if err != nil && wanted {
+			var none T
+			yield(none, err)
+		}
+	}
+}
+
+// Failed yields nothing but an error.
+func Failed[T any](err error) iter.Seq2[T, error] {
+	return Pushed(func(func(T) bool) error { return err })
 }

@@ -60,7 +60,13 @@ func main() {
 		stream, started := crowd.New(config), time.Now()
 		for _, m := range data.Messages {
 			_ = stream.Advance(m.At, func(s crowd.Snapshot) error { // which returns only this function's error
-				data.Judge(&q, s.At, s.Crowds)
+				crowds := make([]rrwd.Crowd, len(s.Crowds))
+				for i, c := range s.Crowds {
+					for _, member := range c.Members {
+						crowds[i].Members = append(crowds[i].Members, rrwd.CrowdMember(member))
+					}
+				}
+				data.Judge(&q, s.At, crowds)
 				return nil
 			})
 			stream.Add(crowd.Message{Author: m.Author, At: m.At, Terms: tokeniser.Terms(m.Text)})

@@ -1,0 +1,101 @@
+// Package clock is the rule by which a schema knows the time, which docs/clusters.md gives for users.
+package clock
+
+import (
+	"time"
+
+	"github.com/rrwd/rrwd/settings"
+)
+
+const (
+	// LiveWithin is how long before its arrival a live event may be dated. A write without a time
+	// is dated by the server or the client, whose clocks differ a little.
+	LiveWithin = time.Minute
+	// historyAfter is the age from which an event is history.
+	historyAfter = 24 * time.Hour
+)
+
+// Events is what a schema remembers of the events that it has applied.
+type Events struct {
+	Newest *time.Time // nil if there has been none
+	// Historical says that the newest was history already when it was applied.
+	Historical bool
+	// Held says that live ones have come, and that following them would have expired history.
+	Held bool
+}
+
+// A Clock is the time of one transaction. An update shows it each event that it applies.
+type Clock struct {
+	Events
+	Wall time.Time // the server's
+	// Setting is the setting clock, and Auto says that these methods may change it.
+	Setting string
+	Auto    bool
+
+	guardsHistory bool
+}
+
+// Now returns the time by the schema's clock, which is never later than the server's.
+func (c *Clock) Now() time.Time {
+	if c.Setting == settings.EventClock && c.Newest != nil && c.Newest.Before(c.Wall) {
+		return *c.Newest
+	}
+	return c.Wall
+}
+
+// InHistory reports whether the clock stands at the end of some imported history.
+func (c *Clock) InHistory() bool { return c.Setting == settings.EventClock && c.Historical }
+
+// Guard says whether the schema has history that would expire at the server's time. If so, live
+// events do not move the clock.
+func (c *Clock) Guard(wouldExpire bool) { c.guardsHistory, c.Held = wouldExpire, c.Held && wouldExpire }
+
+// Observe lets an event move the clock, given when it was queued or imported.
+func (c *Clock) Observe(at, arrived time.Time) {
+	if at.After(arrived.Add(-LiveWithin)) {
+		if c.guardsHistory {
+			c.Held = true
+			return
+		}
+		c.Choose(settings.WallClock)
+	}
+	c.Reach(at)
+}
+
+// Reach moves the events clock forward to a time, or to the server's if that is earlier.
+func (c *Clock) Reach(at time.Time) {
+	if at.After(c.Wall) {
+		at = c.Wall
+	}
+	if c.Newest == nil || at.After(*c.Newest) {
+		c.Newest, c.Historical = new(at), c.Wall.Sub(at) > historyAfter
+	}
+}
+
+// Choose changes the setting, unless the user has set it.
+func (c *Clock) Choose(setting string) {
+	if c.Auto {
+		c.Setting = setting
+	}
+}
+
+// Restart forgets all events, for a schema that has dropped all its data with a time.
+func (c *Clock) Restart(keepSetting bool) {
+	c.Events, c.guardsHistory = Events{}, false
+	if !keepSetting {
+		c.Choose(settings.WallClock)
+	}
+}
+
+// ForImport returns a function that is given the time of each imported row. If the import may
+// choose and the schema has seen no event, the first time puts it on the events clock, so that a
+// later update cannot expire the history that is being studied.
+func (c *Clock) ForImport(mayChoose bool) func(at time.Time) {
+	undecided := mayChoose && c.Newest == nil
+	return func(at time.Time) {
+		if undecided && !at.IsZero() {
+			c.Choose(settings.EventClock)
+			undecided = false
+		}
+	}
+}

@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rrwd/rrwd/internal/clock"
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/settings"
+	"github.com/rrwd/rrwd/sql"
+	"github.com/rrwd/rrwd/store"
+	"github.com/rrwd/rrwd/store/graphstore"
+)
+
+// guardedClock returns the schema's clock, after telling it whether going live would expire history.
+func guardedClock(ctx context.Context, tx *store.Tx, state store.State) (_ *clock.Clock, err error) {
+	c, s := state.Clock(), state.Settings
+	var wouldExpire bool
+	if c.InHistory() && s.MaxAge+s.KeepSnapshots > 0 {
+		wouldExpire, err = store.One(ctx, tx, pgx.RowTo[bool], queries.WouldExpire, s.MaxAge.Before(c.Wall).UnixMicro(), s.KeepSnapshots.Before(c.Wall))
+	}
+	c.Guard(wouldExpire)
+	return c, err
+}
+
+var queries = sql.Bind[struct{ WouldExpire sql.Query }]()
+
+// setClockForImport restarts the clock of a graph that starts over, unless messages still go by it,
+// and moves that of a replay to the end of its step.
+func setClockForImport(c *clock.Clock, job Job, startsOver, hasMessages bool) error {
+	if startsOver && !hasMessages {
+		c.Restart(job.KeepClock)
+	}
+	if job.ReplayUntil.IsZero() {
+		return nil
+	}
+	if !job.KeepClock {
+		c.Choose(settings.EventClock)
+	}
+	if c.Setting != settings.EventClock {
+		return fault.Invalid("a replay needs clock=events or clock=auto, and the clock is set to %s", c.Setting)
+	}
+	if startsOver && c.Newest != nil && c.Newest.After(job.ReplayUntil) {
+		return fault.Invalid("the schema has messages, so its clock cannot go back from %s; use another schema, or resume without replacing",
+			c.Newest.UTC().Format(time.RFC3339))
+	}
+	c.Reach(job.ReplayUntil)
+	return nil
+}
+
+// feedCutoff chooses the updates that the setting keep_changes drops.
+func feedCutoff(state store.State) graphstore.Cutoff {
+	keep := state.Settings.KeepChanges
+	return graphstore.Cutoff{BySchema: keep.Before(state.Clock().Now()), ByServer: keep.Before(state.WallTime)}
+}

@@ -1,0 +1,102 @@
+// Package communities gives each vertex one group. A full pass runs Leiden over the whole graph, and
+// between passes an update places only the vertices that came or went. The package also finds
+// component clusters, which need the same numbering of all vertices.
+package communities
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rrwd/rrwd/internal/engine/work"
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/rrw"
+	"github.com/rrwd/rrwd/settings"
+	"github.com/rrwd/rrwd/store"
+	"github.com/rrwd/rrwd/store/communitystore"
+	"github.com/rrwd/rrwd/store/graphstore"
+)
+
+// bytesPerVertex is the memory that a partition needs. Half of it is for what is known about the
+// vertex, which cannot spill as edges and walks do.
+const bytesPerVertex = 256
+
+// A grouping works on the graph as the transaction has left it so far.
+type grouping struct {
+	*work.Pool
+	tx       *store.Tx
+	tables   *graphstore.Tables
+	settings settings.Settings
+	size     store.Size
+	now      time.Time
+}
+
+func newGrouping(tx *store.Tx, state store.State, resources work.Resources) *grouping {
+	return &grouping{work.NewPool(resources), tx, graphstore.Open(tx, state), state.Settings, state.Size, state.Clock().Now()}
+}
+
+// Churn is what an update has done to the graph, as far as communities care.
+type Churn struct {
+	Changes int64 // of edges and vertices
+	// Moved are the vertices that came or went, got their first edge or lost their last.
+	Moved []rrw.ID
+	// Replaced says that the earlier graph was dropped, which Changes does not count.
+	Replaced bool
+}
+
+// Tend follows an update of the graph, given the state after it. It counts the changes and, if the
+// setting asks for it, places the moved vertices or runs a full pass. It reports whether it had to
+// skip that for lack of memory.
+func Tend(ctx context.Context, tx *store.Tx, state store.State, resources work.Resources, churn Churn) (skipped bool, err error) {
+	places := state.Settings.Communities && state.Vertices*bytesPerVertex <= resources.Memory
+	if churn.Changes > 0 || churn.Replaced {
+		err = communitystore.CountChanges(tx, churn.Changes, !places || churn.Replaced)
+	}
+	if err != nil || !places {
+		return state.Settings.Communities, err
+	}
+	stored, err := communitystore.ReadState(ctx, tx, state.Settings.Resolution)
+	if err != nil {
+		return false, err
+	}
+	g := newGrouping(tx, state, resources)
+	defer g.Space.Close()
+	if stored.Stale {
+		return false, g.regroup(ctx, stored.LastID, stored.SameResolution)
+	}
+	return false, g.placeMoved(ctx, distinct(churn.Moved), stored.LastID)
+}
+
+// Pass runs a full pass over the stored graph: if one is due, or else if forced to. With afresh it
+// does not start from the stored communities, and only keeps their ids.
+func Pass(ctx context.Context, tx *store.Tx, state store.State, resources work.Resources, force, afresh bool) error {
+	stored, err := communitystore.ReadState(ctx, tx, state.Settings.Resolution)
+	if err != nil || state.Built == nil || !stored.Stale && !force {
+		return err
+	}
+	g := newGrouping(tx, state, resources)
+	defer g.Space.Close()
+	graphstore.OpenReaders(tx, resources.Threads)
+	return g.regroup(ctx, stored.LastID, stored.SameResolution && !afresh)
+}
+
+// indexVertices numbers all vertices.
+func (g *grouping) indexVertices(ctx context.Context) (*rrw.VertexIndex, error) {
+	if needed := g.size.Vertices * bytesPerVertex; needed > g.Memory {
+		return nil, fmt.Errorf("%w: to partition %d vertices takes %d MiB", fault.ErrMemory, g.size.Vertices, needed>>20+1)
+	}
+	ids := make([]rrw.ID, 0, g.size.Vertices)
+	err := g.eachKey(ctx, func(id rrw.ID, _ string) bool {
+		ids = append(ids, id)
+		return true
+	})
+	return rrw.NewVertexIndex(ids), err
+}
+
+// distinct returns the vertices of some lists in order, each once.
+func distinct(lists ...[]rrw.ID) []rrw.ID {
+	all := slices.Concat(lists...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}

@@ -1,0 +1,213 @@
+// Package crowds is the part of an update that discovers crowds in messages.
+package crowds
+
+import (
+	"context"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/rrwd/rrwd/crowd"
+	"github.com/rrwd/rrwd/internal/clock"
+	"github.com/rrwd/rrwd/internal/engine/work"
+	"github.com/rrwd/rrwd/internal/seq"
+	"github.com/rrwd/rrwd/settings"
+	"github.com/rrwd/rrwd/store"
+	"github.com/rrwd/rrwd/store/crowdstore"
+)
+
+// previewEvery is the least time between two previews that nothing else calls for.
+const previewEvery = time.Minute
+
+// Counts say what an update did. The root package's CrowdCounts describes the fields.
+type Counts struct{ Snapshots, Counted, Empty, Resent, TooLate int64 }
+
+// An Import is messages to apply after the queue.
+type Import struct {
+	Messages iter.Seq2[crowdstore.Message, error]
+	// ChoosesClock lets their times put the schema on the events clock.
+	ChoosesClock bool
+}
+
+// An Update has two halves, [Start] and [Update.Finish], on either side of the graph's update: the
+// first may give the graph baskets, and the graph's own baskets may move the clock.
+type Update struct {
+	Counts
+
+	tx        *store.Tx
+	settings  settings.Settings
+	clock     *clock.Clock
+	resources work.Resources
+	state     crowdstore.State
+	tokeniser func() crowd.Tokeniser
+	// makesBaskets is false for a graph that is made from edges, whose queue would refuse them for ever.
+	makesBaskets bool
+	baskets      []store.Change // that are not queued yet
+
+	stream  *crowd.Stream // nil until the update needs the profiles
+	history *crowdstore.History
+}
+
+// Start takes the queued messages, and applies those of an import if there is one. It shows the
+// clock each of them, and queues the baskets of their hashtags.
+func Start(ctx context.Context, tx *store.Tx, state store.State, clock *clock.Clock, resources work.Resources, file *Import) (*Update, error) {
+	taken, err := crowdstore.TakeMessages(ctx, tx, clock.Now())
+	if err != nil {
+		return nil, err
+	}
+	u := &Update{
+		tx: tx, settings: state.Settings, clock: clock, resources: resources, state: taken,
+		tokeniser: sync.OnceValue(state.Settings.Tokeniser), makesBaskets: state.Settings.Hashtags && state.Input != store.EdgeInput,
+	}
+	if at := taken.NewestPast; at != nil {
+		clock.Reach(*at)
+	}
+	if at := taken.NewestLive; at != nil {
+		clock.Observe(*at, *at)
+	}
+	if taken.Taken > 0 && u.makesBaskets {
+		if err := u.eachParsed(ctx, crowdstore.Inbox(ctx, tx, taken.FirstTaken), u.addBasket); err != nil {
+			return nil, err
+		}
+	}
+	if file != nil {
+		if err := u.load(ctx, file); err != nil {
+			return nil, err
+		}
+	}
+	return u, u.sendBaskets()
+}
+
+// Taken returns the number of changes that [Start] took from the queue.
+func (u *Update) Taken() int64 { return u.state.Taken }
+
+// HasMessages reports whether the schema holds any messages, besides those of the import.
+func (u *Update) HasMessages() bool {
+	return u.state.Head.Data != nil || u.state.Waiting || u.state.Taken > 0
+}
+
+func (u *Update) load(ctx context.Context, file *Import) error {
+	if err := u.open(ctx); err != nil {
+		return err
+	}
+	items := seq.Map(file.Messages, func(m crowdstore.Message) crowdstore.InboxItem { return crowdstore.InboxItem{Message: m} })
+	chooseClock := u.clock.ForImport(file.ChoosesClock)
+	return u.eachParsed(ctx, items, func(m *parsedMessage) error {
+		chooseClock(m.At)
+		if m.At.IsZero() {
+			m.At = u.clock.Now()
+		}
+		u.clock.Observe(m.At, u.clock.Wall)
+		if err := u.addBasket(m); err != nil {
+			return err
+		}
+		return u.apply(ctx, m)
+	})
+}
+
+// Finish takes the snapshots that have fallen due, and refreshes the preview if it is time to.
+func (u *Update) Finish(ctx context.Context) error {
+	if u.stream == nil && u.due() {
+		if err := u.open(ctx); err != nil {
+			return err
+		}
+	}
+	if u.stream != nil {
+		if err := u.close(ctx); err != nil {
+			return err
+		}
+	}
+	if keep := u.settings.KeepSnapshots; keep > 0 {
+		return crowdstore.PruneSnapshots(ctx, u.tx, keep.Before(u.clock.Now()))
+	}
+	return nil
+}
+
+// due reports whether there is anything new to show. Until then messages stay in the inbox, so
+// that the cost of a small update does not depend on the number of authors.
+func (u *Update) due() bool {
+	s, now, config := u.state, u.clock.Now(), u.config()
+	news := s.Taken > 0 || s.Waiting
+	switch {
+	case !news && s.Head.Idle:
+		return false
+	case s.Removals > 0, s.PreviewedAt == nil, s.Head.Shape != config.Shape():
+		return true
+	case !crowd.NextSnapshot(s.Head.Clock, config.SnapshotEvery).After(now):
+		return true
+	}
+	return (news || now.After(s.Head.Clock)) && u.clock.Wall.Sub(*s.PreviewedAt).Abs() >= previewEvery
+}
+
+func (u *Update) config() crowd.Config { return u.settings.CrowdConfig(u.resources.Threads) }
+
+// open restores the stream, and applies the inbox.
+func (u *Update) open(ctx context.Context) (err error) {
+	u.stream, err = crowdstore.LoadStream(ctx, u.tx, u.config(), u.state.Head)
+	if err != nil {
+		return err
+	}
+	u.history = crowdstore.NewHistory(u.tx)
+	return u.eachParsed(ctx, crowdstore.Inbox(ctx, u.tx, 0), func(m *parsedMessage) error { return u.apply(ctx, m) })
+}
+
+func (u *Update) apply(ctx context.Context, m *parsedMessage) error {
+	if m.Removal {
+		u.stream.Remove(m.Author)
+		u.history.Erase(m.Author, u.stream.Now())
+		return ctx.Err()
+	}
+	at := u.timeOf(m)
+	if err := u.advance(ctx, at); err != nil {
+		return err
+	}
+	switch u.stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: at, Terms: m.terms}) {
+	case crowd.Counted:
+		u.Counted++
+	case crowd.Empty:
+		u.Empty++
+	case crowd.Resent:
+		u.Resent++
+	case crowd.TooLate:
+		u.TooLate++
+	}
+	return nil
+}
+
+// timeOf returns when a message counts as sent, which is never after the schema's present.
+func (u *Update) timeOf(m *parsedMessage) time.Time {
+	if now := u.clock.Now(); m.At.After(now) {
+		return now
+	}
+	return m.At
+}
+
+func (u *Update) advance(ctx context.Context, to time.Time) error {
+	return u.stream.Advance(to, func(s crowd.Snapshot) error {
+		u.Snapshots++
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return u.history.Add(s)
+	})
+}
+
+func (u *Update) close(ctx context.Context) error {
+	// A stream that has had no message must not start at the wall time: history may be on its way.
+	if u.state.Head.Data == nil && u.Counts == (Counts{}) {
+		return crowdstore.EmptyInbox(ctx, u.tx)
+	}
+	if err := u.advance(ctx, u.clock.Now()); err != nil {
+		return err
+	}
+	if err := u.history.Close(ctx); err != nil {
+		return err
+	}
+	if err := crowdstore.EmptyInbox(ctx, u.tx); err != nil {
+		return err
+	}
+	if err := crowdstore.SaveStream(ctx, u.tx, u.stream); err != nil {
+		return err
+	}
+	return crowdstore.SavePreview(ctx, u.tx, u.stream.Preview(), u.clock.Wall)
+}

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rrwd/rrwd/internal/engine/graph"
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/internal/seq"
+	"github.com/rrwd/rrwd/settings"
+	"github.com/rrwd/rrwd/store"
+	"github.com/rrwd/rrwd/store/followstore"
+)
+
+// StartFollowing puts triggers on a table, so that the next update loads it. If the graph follows
+// that table already and all is well, it only changes the settings.
+func (e *Engine) StartFollowing(ctx context.Context, table followstore.Definition, change func(*settings.Settings) error, replace bool) error {
+	ddl, err := followstore.DDL(ctx, e.DB, table, replace)
+	if err != nil {
+		return err
+	}
+	return e.alterTriggers(ctx, func(tx *store.Tx, state store.State) error {
+		wanted, err := e.changeSettings(ctx, tx, state, change, replace)
+		if err != nil {
+			return err
+		}
+		f, err := followstore.Open(ctx, tx, state)
+		if err != nil {
+			return err
+		}
+		if f != nil && f.Definition == table && !replace {
+			if err := f.Check(ctx); !errors.Is(err, fault.ErrFollowBroken) {
+				return err
+			}
+		}
+		if err := followstore.Start(ctx, tx, ddl); err != nil || !replace {
+			return err
+		}
+		// Until the load replaces the stored edges, the setting directed has to go on describing them.
+		var deferred *bool
+		if state.Edges > 0 && wanted.Directed != state.Settings.Directed {
+			deferred, wanted.Directed = new(wanted.Directed), state.Settings.Directed
+		}
+		if err := followstore.DeferDirection(ctx, tx, deferred); err != nil {
+			return err
+		}
+		return store.SaveSettings(ctx, tx, wanted)
+	})
+}
+
+// StopFollowing removes the triggers, and reports whether there were any.
+func (e *Engine) StopFollowing(ctx context.Context) (followed bool, err error) {
+	err = e.alterTriggers(ctx, func(tx *store.Tx, state store.State) error {
+		f, err := followstore.Open(ctx, tx, state)
+		followed = f != nil
+		if !followed || err != nil {
+			return err
+		}
+		return followstore.Stop(ctx, tx)
+	})
+	return followed, err
+}
+
+// alterTriggers tries work until it gets its locks. Between the tries, the table's writers catch up.
+func (e *Engine) alterTriggers(ctx context.Context, work store.Work) error {
+	const pause, tries = 400 * time.Millisecond, 240
+	for try := int64(1); ; try++ {
+		err := e.DB.Update(ctx, e.Wait, func(tx *store.Tx, state store.State) error {
+			if err := tx.AllowDDL(ctx); err != nil {
+				return err
+			}
+			return work(tx, state)
+		})
+		if !errors.Is(err, fault.ErrTableBusy) || try == tries {
+			return err
+		}
+		e.Resources.Report("waiting for the table's open transactions", try, 0)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// followedTable is what an update learns of the table that the graph follows.
+type followedTable struct {
+	loads, indexed bool
+	directed       *bool // what the load makes of that setting, if anything
+}
+
+// catchUp makes a job apply the followed table, if there is one: what was written to it, or else all of it.
+func catchUp(ctx context.Context, tx *store.Tx, state store.State, job graph.Job) (_ graph.Job, table followedTable, err error) {
+	f, err := followstore.Open(ctx, tx, state)
+	if f == nil || err != nil {
+		return job, table, err
+	}
+	if job.Import != nil {
+		return job, table, fault.Invalid("the graph follows the table %s; unfollow it first, or use another schema", f.Name)
+	}
+	if err := f.Check(ctx); err != nil {
+		return job, table, err
+	}
+	// Taking the notes keeps the table locked until the update ends, which in a rebuild is too long.
+	rebuilds := job.Rebuild || state.NeedsBuild()
+	table = followedTable{loads: f.NeedsLoad() || rebuilds && f.Noted(), indexed: f.Indexed()}
+	if !table.loads {
+		job.LooseEnds, err = f.QueueNoted(ctx)
+		return job, table, err
+	}
+
+	job.Import = &graph.Import{Replace: true, Reload: f.Loaded()}
+	if f.Edges() {
+		job.Import.Edges = seq.Map(f.Rows(ctx), func(row store.Change) graph.Edge {
+			return graph.Edge{Source: row.Source, Target: row.Target, Weight: row.Weight}
+		})
+	} else {
+		job.Import.Items = seq.Map(f.Rows(ctx), func(row store.Change) graph.Item {
+			return graph.Item{Basket: row.Source, Item: row.Target, At: row.At}
+		})
+	}
+	table.directed = f.Directed
+	if err := followstore.DeferDirection(ctx, tx, nil); err != nil {
+		return job, table, err
+	}
+	return job, table, f.ForgetNotes(ctx)
+}

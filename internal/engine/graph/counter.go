@@ -1,0 +1,183 @@
+package graph
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/rrwd/rrwd/internal/codec"
+	"github.com/rrwd/rrwd/internal/radix"
+	"github.com/rrwd/rrwd/internal/spill"
+	"github.com/rrwd/rrwd/rrw"
+	"github.com/rrwd/rrwd/store/graphstore"
+)
+
+// A counter edits the baskets of one range, and sends on what that does to pairs and to items.
+type counter struct {
+	*basketCount
+	pairs     rowWriter
+	itemEdits *spill.Writer[graphstore.ItemBasketEdit]
+
+	done            Totals
+	oldItems, items []rrw.ID // buffers
+}
+
+func (c *counter) countRange(ctx context.Context, scope graphstore.Scope, events []radix.Record[basketEvent]) error {
+	stored, err := c.tables.LoadBaskets(ctx, scope)
+	if err != nil {
+		return err
+	}
+	for _, hash := range union(radix.Keys(events), stored.Vertices()) {
+		own, tags := radix.CutPrefix(&events, hash), stored.Tags(hash)
+		for _, event := range own {
+			if event.Value.sequence > 0 && !slices.Contains(tags, event.Value.tag) {
+				tags = append(tags, event.Value.tag)
+			}
+		}
+		for _, tag := range tags { // there are several only if two ids share 64 bits of their hashes
+			id := graphstore.BasketID{Hash: hash, Tag: tag}
+			before, err := stored.Get(id, c.oldItems)
+			if err != nil {
+				return err
+			}
+			after := c.edit(id, before, own)
+			stored.Put(id, after)
+			c.send(hash, before, after)
+			c.oldItems, c.items = before.Items, after.Items
+		}
+	}
+	c.totals.add(c.done)
+	return stored.Write()
+}
+
+// edit returns a basket after its events, the removals of vertices and the passing of time.
+func (c *counter) edit(id graphstore.BasketID, before codec.Basket, events []radix.Record[basketEvent]) codec.Basket {
+	after := codec.Basket{At: before.At, Weight: before.Weight, Items: c.items[:0]}
+	keep := func(item rrw.ID, sequence uint32) {
+		if sequence >= c.removedAt[item] {
+			after.Items = append(after.Items, item)
+		}
+	}
+	if c.reload {
+		after.Weight = 0
+	} else {
+		for _, item := range before.Items {
+			keep(item, 0)
+		}
+	}
+	rows, known := 0, 0 // of the import, and the items that came before them
+	for i := range events {
+		switch e := &events[i].Value; {
+		case e.tag != id.Tag || e.sequence == 0:
+		case e.weight == 0:
+			after = codec.Basket{Items: after.Items[:0]}
+		default:
+			if after.Weight == 0 {
+				after.At, after.Weight = e.at, e.weight
+			}
+			if e.sequence == imported {
+				rows++
+				if rows == 1 {
+					after.Items = sortedSet(after.Items)
+					known = len(after.Items)
+				}
+			}
+			after.At = min(after.At, e.at)
+			keep(e.item, e.sequence)
+		}
+	}
+	after.Items = sortedSet(after.Items)
+	if after.At == untimed {
+		after.At = c.timeOfUntimed(before, events)
+	}
+	// A check must not take what has expired since the last update for a difference.
+	expired := after.Weight > 0 && !c.tx.ReadOnly && after.At < c.settings.MaxAge.Before(c.now).UnixMicro()
+	if rows > 0 {
+		c.countRows(rows, len(after.Items)-known, len(after.Items), expired)
+	}
+	if expired {
+		c.done.Expired++
+		if before.Weight == 0 {
+			c.done.Late++
+		}
+		after = codec.Basket{Items: after.Items[:0]}
+	}
+	// An item that was added and taken out again has a key by now. An empty edit finds out whether it has any basket.
+	for i := range events {
+		if e := &events[i].Value; e.weight > 0 && !holds(after.Items, e.item) {
+			c.itemEdits.Add(e.item, graphstore.ItemBasketEdit{Basket: id.Hash})
+		}
+	}
+	return after
+}
+
+// timeOfUntimed is the time of a basket whose events have none. A reload makes no basket younger
+// unless it was written, and so takes one that is not stored for one that has expired.
+func (c *counter) timeOfUntimed(before codec.Basket, events []radix.Record[basketEvent]) int64 {
+	if c.reload && events[0].Value.sequence == imported {
+		if before.Weight > 0 {
+			return before.At
+		} else if c.settings.MaxAge > 0 {
+			return math.MinInt64
+		}
+	}
+	return c.now.UnixMicro()
+}
+
+func (c *counter) countRows(rows, joined, items int, expired bool) {
+	c.done.Imported.Baskets++
+	c.done.Imported.Items += int64(joined)
+	c.done.Imported.Repeats += int64(rows - joined)
+	if expired {
+		c.done.Imported.Expired++
+	} else if items > c.settings.MaxBasket {
+		c.done.Imported.Sampled++
+	}
+}
+
+// send takes back what a basket gave before and not after, and adds what it gives anew.
+func (c *counter) send(hash rrw.ID, before, after codec.Basket) {
+	stored := before.Items
+	if c.recount {
+		before = codec.Basket{}
+	}
+	c.done.Growth.Baskets += int64(min(after.Weight, 1) - min(before.Weight, 1))
+	was, is := rrw.SampleItems(hash, before.Items, c.settings.MaxBasket), rrw.SampleItems(hash, after.Items, c.settings.MaxBasket)
+	if before.Weight == after.Weight {
+		c.sendPairs(was, is, -before.Weight)
+		c.sendPairs(is, was, after.Weight)
+	} else {
+		c.sendPairs(was, nil, -before.Weight)
+		c.sendPairs(is, nil, after.Weight)
+	}
+	for _, item := range before.Items {
+		if !holds(after.Items, item) {
+			c.itemEdits.Add(item, graphstore.ItemBasketEdit{Basket: hash, Change: -1})
+		}
+	}
+	for _, item := range after.Items {
+		if !holds(before.Items, item) {
+			c.itemEdits.Add(item, graphstore.ItemBasketEdit{Basket: hash, Change: +1, Gained: !holds(stored, item)})
+		}
+	}
+}
+
+func (c *counter) sendPairs(items, other []rrw.ID, weight int32) {
+	directed := c.settings.Directed
+	rrw.NewPairs(items, other, func(a, b rrw.ID) {
+		c.pairs.add(a, b, float64(weight))
+		if directed {
+			c.pairs.add(b, a, float64(weight))
+		}
+	})
+}
+
+func holds(sorted []rrw.ID, item rrw.ID) bool {
+	_, found := slices.BinarySearch(sorted, item)
+	return found
+}
+
+func sortedSet(ids []rrw.ID) []rrw.ID {
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

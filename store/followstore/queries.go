@@ -1,0 +1,14 @@
+package followstore
+
+import "github.com/rrwd/rrwd/sql"
+
+var queries = sql.Bind[struct {
+	FollowFragments, FollowDDL, FollowOpen, FollowEnableAlways, Unfollow                               sql.Query
+	FollowState, FollowNames, FollowParts, FollowSetDirection, FollowSetMarks                          sql.Query
+	FollowTable, FollowColumns, FollowUnique                                                           sql.Query
+	FollowTake, FollowLooseEnds, FollowForget, FollowLoad, FollowLoadSkipped, FollowLetGo              sql.Query
+	FollowKeep, FollowLeave, FollowSavepoint, FollowEnter, FollowScan                                  sql.Query
+	FollowWaiting, FollowTableItems, FollowStoredBaskets, FollowTableEdges, FollowTableVertices, Edges sql.Query
+	Vertices                                                                                           sql.Query
+	FollowProbe, FollowProbed, FollowProbeCondition, FollowReferenced, FollowProbedColumns             sql.Query
+}]()

@@ -1,0 +1,119 @@
+package followstore
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/sql"
+	"github.com/rrwd/rrwd/store"
+)
+
+// checkCondition makes sure that a row meets the condition, or not, until a trigger fires for its
+// basket or pair. It completes the plan's tables.
+func (c catalog) checkCondition(ctx context.Context, p *plan) error {
+	if err := c.probe(ctx, queries.FollowProbe, p); err != nil {
+		return err
+	}
+	var (
+		query            string
+		tables, unsteady []string
+		beyondRow        bool
+	)
+	if _, err := store.Scan(ctx, c.db, queries.FollowProbed, nil, &query, &tables, &unsteady, &beyondRow); err != nil {
+		return err
+	}
+	err := fault.First(
+		fault.Require(len(unsteady) == 0, "the condition uses %s, which can change while the rows do not; the setting max_age drops old baskets",
+			strings.Join(unsteady, " and ")),
+		fault.Require(!beyondRow, "the condition must not use aggregates, LIMIT, whole rows or system columns"))
+	if err == nil {
+		err = c.refuseRelativeTimes(ctx, *p)
+	}
+	if err == nil && len(tables) > 1 {
+		err = c.addReferenced(ctx, p, query, tables[1:])
+	}
+	for i := 0; i < len(p.Tables) && err == nil; i++ {
+		err = c.findRead(ctx, &p.Tables[i])
+	}
+	return err
+}
+
+// probe runs a statement that holds the user's condition. Unlike Exec, Query takes only one statement.
+func (c catalog) probe(ctx context.Context, statement sql.Query, p *plan) error {
+	return c.db.Use(ctx, func(conn store.Conn) error {
+		rows, _ := conn.Query(ctx, renderFor(c.db, statement, p), pgx.QueryExecModeExec)
+		rows.Close()
+		return rows.Err()
+	})
+}
+
+var relativeTime = regexp.MustCompile(`(?i)\b(now|today|tomorrow|yesterday)\b`)
+
+// refuseRelativeTimes finds the likes of 'yesterday', which PostgreSQL turns into a constant as it
+// parses. Such a word was read as a time if misspelling it makes a time invalid.
+func (c catalog) refuseRelativeTimes(ctx context.Context, p plan) error {
+	condition := p.Where
+	for _, word := range relativeTime.FindAllStringIndex(condition, -1) {
+		const invalidTime = "22007"
+		p.Where = condition[:word[1]] + "x" + condition[word[1]:]
+		if err := store.Exec(ctx, c.db, queries.FollowSavepoint); err != nil {
+			return err
+		}
+		if store.SQLState(c.probe(ctx, queries.FollowProbeCondition, &p)) == invalidTime {
+			return fmt.Errorf("%w: the condition uses '%s', which would stay at its value of this moment; the setting max_age drops old baskets",
+				fault.ErrInvalid, condition[word[0]:word[1]])
+		}
+		if err := store.Exec(ctx, c.db, queries.FollowLetGo); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addReferenced accepts the one subquery whose answer for a basket depends on a single row, whose
+// key is the basket's: basket IN (SELECT key FROM referenced WHERE ...).
+func (c catalog) addReferenced(ctx context.Context, p *plan, query string, others []string) error {
+	refusal := fmt.Errorf("%w: the condition reads %s, but the only subquery that can be followed is"+
+		" BASKET IN (SELECT KEY FROM TABLE WHERE ...), on the table that the basket's foreign key references",
+		fault.ErrInvalid, strings.Join(others, " and "))
+	if p.Edges || len(others) > 1 || others[0] == p.Tables[0].shortName {
+		return refusal
+	}
+	t, err := c.table(ctx, others[0])
+	if err != nil {
+		return err
+	}
+	var name string
+	found, err := store.Scan(ctx, c.db, queries.FollowReferenced, []any{p.Tables[0].oid, p.Source.Number, t.oid}, &name)
+	if err == nil && !found {
+		return refusal
+	} else if err != nil {
+		return err
+	}
+	key, err := t.column(name)
+	form := fmt.Sprintf(`[(.]%s IN \( SELECT (?:\w+|"[^"]+")\.%s\s+FROM %s[\s)]`,
+		regexp.QuoteMeta(p.Source.Name), regexp.QuoteMeta(key.Name), regexp.QuoteMeta(t.shortName))
+	if err != nil || key.KeyType() != p.Source.KeyType() || !regexp.MustCompile(form).MatchString(query) {
+		return fault.First(err, refusal)
+	}
+	t.Keys = []string{key.Name}
+	p.Tables = append(p.Tables, t)
+	return nil
+}
+
+func (c catalog) findRead(ctx context.Context, t *userTable) error {
+	numbers, err := store.All(ctx, c.db, pgx.RowTo[int16], queries.FollowProbedColumns, t.oid)
+	for _, column := range t.columns {
+		if slices.Contains(numbers, column.Number) {
+			t.Read = append(t.Read, column.Name)
+			err = fault.First(err, fault.Require(!column.Virtual, "column %s is virtual, and triggers cannot read it", column.Name))
+		}
+	}
+	return err
+}

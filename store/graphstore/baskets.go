@@ -1,0 +1,142 @@
+package graphstore
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/rrwd/rrwd/internal/codec"
+	"github.com/rrwd/rrwd/internal/radix"
+	"github.com/rrwd/rrwd/rrw"
+	"github.com/rrwd/rrwd/store"
+)
+
+// A BasketID is 96 bits of the hash of a basket's id, which is enough never to need its text. They
+// are the vertex and the part of its row.
+type BasketID struct {
+	Hash rrw.ID
+	Tag  int32
+}
+
+// NewBasketID returns the hash of a basket's id.
+func NewBasketID(id string) BasketID {
+	sum := sha256.Sum256([]byte(id))
+	return BasketID{binary.BigEndian.Uint64(sum[:]), int32(binary.BigEndian.Uint32(sum[8:]))}
+}
+
+// BasketRows are some baskets, to be read and replaced.
+type BasketRows struct {
+	*rowSet
+	packed []byte
+}
+
+// LoadBaskets reads the baskets whose hashes are in a scope.
+func (t *Tables) LoadBaskets(ctx context.Context, scope Scope) (*BasketRows, error) {
+	s := &BasketRows{rowSet: t.newRowSet(Baskets)}
+	return s, s.load(ctx, scope)
+}
+
+// Tags lists the loaded baskets that have a hash.
+func (s *BasketRows) Tags(hash rrw.ID) []int32 {
+	var tags []int32
+	for _, r := range s.stored[hash] {
+		tags = append(tags, r.part)
+	}
+	return tags
+}
+
+// Get returns a stored basket, with its items in buffer.
+func (s *BasketRows) Get(id BasketID, buffer []rrw.ID) (codec.Basket, error) {
+	data := findPart(s.stored[id.Hash], id.Tag)
+	if data == nil {
+		return codec.Basket{Items: buffer[:0]}, nil
+	}
+	basket, ok := codec.UnpackBasket(buffer[:0], data)
+	if !ok {
+		return basket, damagedList(Baskets, id.Hash)
+	}
+	return basket, nil
+}
+
+// Put replaces a basket, or deletes it.
+func (s *BasketRows) Put(id BasketID, basket codec.Basket) {
+	old := findPart(s.stored[id.Hash], id.Tag)
+	if basket.Weight > 0 {
+		s.packed = codec.PackBasket(s.packed[:0], basket)
+		s.put(row{id.Hash, id.Tag, s.packed}, old)
+	} else if old != nil {
+		s.deletes.add(row{vertex: id.Hash, part: id.Tag})
+	}
+}
+
+// EachBasketBefore calls use with the hash of each basket that is older than a time.
+func EachBasketBefore(ctx context.Context, tx *store.Tx, cutoff time.Time, use func(hash rrw.ID)) error {
+	return tx.EachRaw(ctx, store.OwnWrites, queries.BasketsBefore, []any{cutoff.UnixMicro()}, func(row [][]byte) {
+		use(binary.BigEndian.Uint64(row[0]))
+	})
+}
+
+// An ItemBasketEdit says that a basket now holds an item (+1), or no longer does (-1). With 0 it only
+// has the item's list looked at.
+type ItemBasketEdit struct {
+	Basket rrw.ID
+	Change int8
+	Gained bool // the basket did not hold the item before this update
+}
+
+var itemBasketFormat = listFormat[rrw.ID, ItemBasketEdit]{
+	table:     ItemBaskets,
+	place:     func(basket *rrw.ID) uint64 { return *basket },
+	editPlace: func(edit *ItemBasketEdit) uint64 { return edit.Basket },
+	pack:      codec.PackIDs,
+	unpack:    codec.UnpackIDs,
+	apply: func(edited, baskets []rrw.ID, edits []radix.Record[ItemBasketEdit]) []rrw.ID {
+		for basket, group := range radix.Groups(edits) {
+			before, _ := slices.BinarySearch(baskets, basket)
+			edited, baskets = append(edited, baskets[:before]...), baskets[before:]
+			copies := 0 // more than one only if two baskets share a hash
+			for ; len(baskets) > 0 && baskets[0] == basket; baskets = baskets[1:] {
+				copies++
+			}
+			for _, edit := range group {
+				copies += int(edit.Value.Change)
+			}
+			for range copies {
+				edited = append(edited, basket)
+			}
+		}
+		return append(edited, baskets...)
+	},
+}
+
+// WriteItemBaskets applies edits, keyed and sorted by item, and returns those of the items that no
+// basket holds now. If the scope is a whole range, the edits replace all its lists.
+func (t *Tables) WriteItemBaskets(ctx context.Context, scope Scope, edits []radix.Record[ItemBasketEdit]) (unheld []rrw.ID, err error) {
+	format := itemBasketFormat
+	format.emptied = func(item rrw.ID) { unheld = append(unheld, item) }
+	err = format.write(ctx, t, scope, edits)
+	return unheld, err
+}
+
+// EachItemBasket calls use with the hashes of the baskets that hold each of the items, some at a time.
+func (t *Tables) EachItemBasket(ctx context.Context, items []rrw.ID, use func(item rrw.ID, baskets []rrw.ID)) error {
+	return itemBasketFormat.each(ctx, t, items, use)
+}
+
+// CountBaskets counts the baskets whose times are from one on and before another.
+func CountBaskets(ctx context.Context, r store.Runner, from, before time.Time) (int64, error) {
+	return store.One(ctx, r, pgx.RowTo[int64], queries.CountBaskets, from.UnixMicro(), before.UnixMicro())
+}
+
+// OldestBasket reads the time of the oldest basket, which is zero if there are none.
+func OldestBasket(ctx context.Context, r store.Runner) (time.Time, error) {
+	micros, err := store.One(ctx, r, pgx.RowTo[*int64], queries.OldestBasket)
+	if err != nil || micros == nil {
+		return time.Time{}, err
+	}
+	return time.UnixMicro(*micros), nil
+}
