@@ -16,7 +16,8 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// A Tie is how one vertex stands in the cluster of another. The zero value is no member.
+// A Tie is the level and support of one vertex in the cluster of another. The zero value means that it is
+// not a member.
 type Tie struct {
 	Level   int `json:"level"`
 	Support int `json:"support"`
@@ -41,8 +42,8 @@ type TrendPoint struct {
 	Tie Tie       `json:"tie,omitzero"`
 }
 
-// ErrStaleCursor means that the feed does not have every change after a cursor: that is older than
-// the setting keep_changes or than a rebuild. Start again with [Session.CopyClusters].
+// ErrStaleCursor means that the feed does not have every change after a cursor, because the cursor is
+// older than the setting keep_changes or than a rebuild. Start again with [Session.CopyClusters].
 var ErrStaleCursor = errors.New("stale cursor")
 
 // MaxPageChanges is the most changes in a [ChangePage].
@@ -149,8 +150,8 @@ func (s *Session) FollowChanges(ctx context.Context, cursor int64, interval time
 	}
 }
 
-// awaitUpdate returns once the last update is another than the one seen. It polls, since LISTEN
-// hears nothing behind a pooler.
+// awaitUpdate returns once the id of the last update differs from seen. It polls, since LISTEN does not
+// work behind a pooler.
 func (s *Session) awaitUpdate(ctx context.Context, seen int64, interval time.Duration) error {
 	if interval < 0 {
 		return fault.Invalid("the interval %s is negative", interval)

@@ -46,7 +46,7 @@ type Options struct {
 	// Discard allows a change of settings that makes the next update drop stored data, or multiply
 	// its size. Without it, such a change fails with [ErrWouldDiscard] or [ErrWouldGrow].
 	Discard bool
-	// Progress is told how long work is going. One piece of work never calls it concurrently.
+	// Progress is called as long work advances. One piece of work never calls it concurrently.
 	Progress func(Progress)
 	// Warn is told, before an update begins, if earlier ones did not finish and some waiting changes
 	// are large. A process that runs out of memory cannot say so itself.
@@ -101,7 +101,8 @@ func OpenPair(ctx context.Context, dsn string, options Options) (updates, reques
 	if err != nil {
 		return nil, nil, err
 	}
-	if updates, err = New(smaller, options); err == nil {
+	updates, err = New(smaller, options)
+	if err == nil {
 		requests, err = New(larger, options)
 	}
 	if err != nil {

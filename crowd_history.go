@@ -23,7 +23,7 @@ type CrowdSummary struct {
 	Terms     []string  `json:"terms"`
 }
 
-// CrowdsAfter returns the first n crowds whose ids are above one, living or ended.
+// CrowdsAfter returns the first n crowds, living or ended, whose ids are greater than id.
 func (s *Session) CrowdsAfter(ctx context.Context, id int64, n int) ([]CrowdSummary, error) {
 	if err := validateQuestion(n); err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ type CrowdEvent struct {
 	Other int64     `json:"other,omitzero"` // that it split from or merged into
 }
 
-// CrowdEventsAfter returns the first n events after one, by time and then crowd. The zero event
+// CrowdEventsAfter returns the first n events that follow after, by time and then crowd. The zero event
 // comes before all.
 func (s *Session) CrowdEventsAfter(ctx context.Context, after CrowdEvent, n int) ([]CrowdEvent, error) {
 	if err := validateQuestion(n); err != nil {

@@ -18,14 +18,15 @@ type DigestOptions struct {
 	// Since and Until choose the updates after the one time and up to the other, by the schema's
 	// clock. Without Until, they run to the last.
 	Since, Until time.Time
-	// Period stands in for Since: it is counted back from Until, or else from the schema's present.
-	// The default is a day.
+	// Period is used if Since is zero. It is counted back from Until, or else from the schema's present. The
+	// default is a day.
 	Period time.Duration
-	// After stands in for both: it chooses the updates after a cursor, such as an earlier digest's Last.
+	// After, if set, is used in place of Since and Period. It chooses the updates after a cursor, such as an
+	// earlier digest's Last.
 	After *int64
 	// Vertex, if set, keeps to the cluster of one vertex.
 	Vertex string
-	// Flickers lists those too, after the other changes.
+	// Flickers also lists the changes that are flickers (see [NetChange]), after the others.
 	Flickers bool
 	// Limit is the most changes to list, and the most rising vertices.
 	Limit int
@@ -50,7 +51,7 @@ type Span struct {
 	Last  int64     `json:"last"`  // equals After if there are none
 	From  time.Time `json:"from,omitzero"`
 	To    time.Time `json:"to,omitzero"`
-	// Cut says that it was to begin earlier, but a rebuild or keep_changes is in the way.
+	// Cut says that the span begins later than was asked for, because of a rebuild or of keep_changes.
 	Cut bool `json:"cut"`
 }
 

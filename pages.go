@@ -57,8 +57,8 @@ func (s *Session) CommunityPage(ctx context.Context, query PageQuery) (Page[Comm
 	return communityPager.read(ctx, s, query)
 }
 
-// A position is the place of a row in a view that is sorted by vertex: that vertex, and what sorts
-// the row among the vertex's own. With an empty within, it comes before all of those.
+// A position is the place of a row in a view that is sorted by vertex. within orders the rows of one
+// vertex, and the empty string comes before all of them.
 type position struct{ vertex, within string }
 
 // A pager reads one view a page at a time.
@@ -108,7 +108,7 @@ func (p pager[T]) read(ctx context.Context, s *Session, q PageQuery) (Page[T], e
 		last := p.position(rows[q.Limit-1])
 		return Page[T]{rows[:q.Limit], base64.RawURLEncoding.EncodeToString([]byte(last.vertex + "\x00" + last.within))}, nil
 	case len(rows) == 0 && q.Vertex != "" && q.After == "":
-		_, err = s.SameCluster(ctx, q.Vertex, DefaultLevel) // tells no rows from no vertex
+		_, err = s.SameCluster(ctx, q.Vertex, DefaultLevel) // fails if the key is no vertex
 	}
 	return Page[T]{Items: rows}, err
 }

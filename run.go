@@ -113,7 +113,8 @@ func (u *Updater) Run(ctx context.Context, options RunOptions) error {
 	return nil
 }
 
-// awaitAskers returns all who wait for an update as soon as there is one, or none when it is time.
+// awaitAskers waits for a call of [Updater.Update], for next or for the end of ctx. It returns the
+// channels of all callers that are waiting by then.
 func (u *Updater) awaitAskers(ctx context.Context, next <-chan time.Time) (askers []chan<- outcome) {
 	select {
 	case asker := <-u.asked:

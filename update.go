@@ -12,7 +12,7 @@ type Report struct {
 	Changes     int64         `json:"changes"`      // taken from the queue and applied
 	Rejected    int64         `json:"rejected"`     // moved to the rejected table instead
 	Expired     int64         `json:"expired"`      // baskets that were older than max_age
-	LateBaskets int64         `json:"late_baskets"` // those of them that had only just come
+	LateBaskets int64         `json:"late_baskets"` // expired baskets that were too old when they arrived
 	Loaded      bool          `json:"loaded"`       // all of the followed table was read
 	Rebuilt     bool          `json:"rebuilt"`      // every walk was computed
 	Walks       int64         `json:"walks"`        // repaired, or all of them if Rebuilt

@@ -158,7 +158,7 @@ func validateKey(role, key string) error {
 	return nil
 }
 
-// isShortASCII accepts most keys in less time than the general checks take to set out.
+// isShortASCII is a fast path for keys of 1 to 16 ASCII bytes without a NUL, which most keys are.
 func isShortASCII(key string) bool {
 	if len(key) == 0 || len(key) > 16 {
 		return false

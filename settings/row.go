@@ -9,7 +9,7 @@ import (
 	"github.com/rrwd/rrwd/crowd"
 )
 
-// A row is one setting, bound to its field of some [Settings].
+// A row describes one setting, and is bound to its field in one [Settings] value.
 type row struct {
 	name, help string
 	rebuilds   bool // a change makes the next update compute every walk anew
@@ -37,6 +37,7 @@ func define[T any](name string, field *T, byDefault T, valid check[T], help stri
 	}
 }
 
+// rebuilding marks a setting that the stored walks or clusters depend on.
 func rebuilding(r row) row {
 	r.rebuilds = true
 	return r
@@ -50,6 +51,7 @@ func (r row) quoted() string {
 	return fmt.Sprint(r.value())
 }
 
+// unless returns the result of a check: "" if the value is fine, or else what it has to be.
 func unless(fine bool, format string, args ...any) string {
 	if fine {
 		return ""

@@ -22,7 +22,7 @@ type Settings struct {
 	Similarity  string   `json:"similarity"`
 	MaxBasket   int      `json:"max_basket"`
 	Clock       string   `json:"clock"`
-	AutoClock   bool     `json:"auto_clock"` // has no row: the value auto of clock sets it
+	AutoClock   bool     `json:"auto_clock"` // has no row in the table; clock=auto turns it on
 	MaxAge      Duration `json:"max_age"`
 	KeepChanges Duration `json:"keep_changes"`
 

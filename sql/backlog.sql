@@ -2,8 +2,8 @@
 SELECT nextval($1::text::regclass);
 
 -- name: heaviest_backlog
--- A rough count of the bytes that waiting changes take in an update. It lists the keys that each
--- make a tenth of all, or else the transactions that do, or else the kinds of change.
+-- Estimates the bytes that waiting changes take in an update. It lists each key that accounts for a tenth
+-- of them or more. If there is none it lists such transactions, and failing that the kinds of change.
 WITH waiting AS (
     SELECT op::text, source, queued_at,
         100 + coalesce(20::bigint * octet_length(body) * (op = 'add_message')::integer, 0)

@@ -1,4 +1,5 @@
--- The pages of pages.sql that Citus cannot run. Their functions would cost one server up to a third more.
+-- Versions of the queries in pages.sql that Citus cannot run. They are up to a third slower on one server,
+-- so only a distributed schema uses them.
 
 -- name: edge_page_of_shards
 SELECT v.key, e.target, e.weight

@@ -49,7 +49,7 @@ noted AS MATERIALIZED (
 -- name: follow_savepoint
 SAVEPOINT before_reading;
 
--- name: follow_let_go
+-- name: follow_roll_back
 -- This gives up the locks on the table, and the settings for reading it.
 ROLLBACK TO before_reading;
 RELEASE before_reading;

@@ -20,7 +20,7 @@ FROM (SELECT unnest(names) FROM {schema}.follow_state UNION SELECT name FROM tab
 ORDER BY name;
 
 -- name: follow_parts
--- The tables that follow_rows reads, with their partitions and children. A mark changes when rows
+-- The tables that follow_rows reads, with their partitions and children. A fingerprint changes when rows
 -- may have come or gone without a trigger firing: with the file, with the triggers' own rows, or
 -- with the functions and enums through which the rows are read.
 WITH RECURSIVE used (class, oid, attnum) AS (
@@ -69,5 +69,6 @@ CROSS JOIN LATERAL (
 -- name: follow_set_direction
 UPDATE {schema}.state SET load_directed = $1;
 
--- name: follow_set_marks
+-- name: follow_set_fingerprints
+-- The column marks holds the fingerprints that follow_parts gave.
 UPDATE {schema}.follow_state SET marks = $1, names = $2 WHERE marks IS DISTINCT FROM $1 OR names <> $2;

@@ -23,7 +23,7 @@ WITH pruned AS (
 UPDATE {schema}.state SET changes_since = greatest(changes_since, pruned.id) FROM pruned RETURNING pruned.id;
 
 -- name: prune_keys
--- Apart from prune_log, because Citus runs it on nodes that have no log.
+-- This is separate from prune_log, because Citus runs it on nodes that have no log.
 DELETE FROM {schema}.vertex_keys WHERE removed_in <= $1;
 
 -- name: count_updates

@@ -47,7 +47,8 @@ FROM {schema}.state;
 -- Keys that this program does not know stay as they are.
 UPDATE {schema}.state SET settings = settings || $1::text::jsonb;
 
--- name: set_feed
+-- name: set_input_kind
+-- The table feed says what the graph is made from. It is unrelated to the feed of changes.
 INSERT INTO {schema}.feed (kind, refuses) VALUES ($1, $2::text[])
 ON CONFLICT (only_row) DO UPDATE SET kind = excluded.kind, refuses = excluded.refuses;
 
@@ -59,8 +60,8 @@ SET settings = settings || $1::text::jsonb, built = settings || $1::text::jsonb,
     late_baskets = late_baskets + $11, late_messages = late_messages + $12, last_update_at = clock_timestamp();
 
 -- name: lock_for_reading
--- A reader that waited for a table could wait for a session that waits for the update: a deadlock
--- that the server cannot see.
+-- This never waits. A further connection of an update could otherwise queue behind a session that waits
+-- for the update itself, which is a deadlock that the server cannot see.
 LOCK {schema}.{table} IN ACCESS SHARE MODE NOWAIT;
 
 -- name: savepoint

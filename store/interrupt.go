@@ -25,7 +25,7 @@ func (db *DB) WatchForSupersession(ctx context.Context, cancel context.CancelCau
 				return
 			case <-ticks:
 			}
-			// A look that fails only lets the rebuild run on.
+			// If this query fails, the rebuild just goes on.
 			if waits, _ := One(ctx, cmp.Or(db.watchVia, db), pgx.RowTo[bool], queries.IsSuperseded, db.name); waits {
 				cancel(ErrSuperseded)
 			}
@@ -37,6 +37,6 @@ func (db *DB) WatchForSupersession(ctx context.Context, cancel context.CancelCau
 	}
 }
 
-// WatchThrough makes [DB.WatchForSupersession] use the connections of another DB, for one
-// whose only connection the rebuild holds.
+// WatchThrough makes [DB.WatchForSupersession] use the connections of another DB. A DB with only one
+// connection needs that, since the rebuild holds it.
 func (db *DB) WatchThrough(other *DB) { db.watchVia = other }

@@ -26,7 +26,8 @@ func ConnectPair(ctx context.Context, dsn string) (smaller, larger *pgxpool.Pool
 		return nil, nil, err
 	}
 	limit := connectionLimit(ctx, pool)
-	if larger, err = shrink(ctx, pool, limit-limit/2); err != nil || limit == 1 {
+	larger, err = shrink(ctx, pool, limit-limit/2)
+	if err != nil || limit == 1 {
 		return larger, larger, err
 	}
 	config := larger.Config()
@@ -38,7 +39,8 @@ func ConnectPair(ctx context.Context, dsn string) (smaller, larger *pgxpool.Pool
 	return smaller, larger, nil
 }
 
-// connectionLimit assumes that there is none if the catalog is closed to the role.
+// connectionLimit returns the most connections that the role and the database allow. It assumes that there
+// is no limit if the role cannot read the catalog.
 func connectionLimit(ctx context.Context, pool *pgxpool.Pool) int32 {
 	const query = `
 		SELECT least(nullif(rolconnlimit, -1), nullif(datconnlimit, -1))
@@ -51,7 +53,7 @@ func connectionLimit(ctx context.Context, pool *pgxpool.Pool) int32 {
 	return max(1, *limit)
 }
 
-// shrink replaces a pool that may grow beyond a size.
+// shrink returns a pool of at most size connections. If the given pool is larger, it closes that one.
 func shrink(ctx context.Context, pool *pgxpool.Pool, size int32) (*pgxpool.Pool, error) {
 	config := pool.Config()
 	if config.MaxConns <= size {

@@ -93,7 +93,7 @@ func Stream[T any](ctx context.Context, r Runner, scan pgx.RowToFunc[T], query s
 }
 
 // Copy adds a row for each of the values to a table of the schema: all of them, or after an error
-// none. The names of the columns are parted by spaces.
+// none. The names of the columns are separated by spaces.
 func Copy[T any](ctx context.Context, r Runner, table, columns string, values iter.Seq2[T, error], row func(T) []any) error {
 	next, stop := iter.Pull2(values)
 	defer stop()
@@ -101,7 +101,8 @@ func Copy[T any](ctx context.Context, r Runner, table, columns string, values it
 	err := r.Use(ctx, func(conn Conn) error {
 		_, err := conn.CopyFrom(ctx, pgx.Identifier{r.Schema(), table}, strings.Fields(columns), pgx.CopyFromFunc(func() ([]any, error) {
 			value, err, more := next()
-			if sourceErr = err; !more || err != nil {
+			sourceErr = err
+			if !more || err != nil {
 				return nil, err
 			}
 			return row(value), nil

@@ -23,7 +23,8 @@ type Change struct {
 	Items  []string  `json:"items,omitzero"`
 	Body   string    `json:"body,omitzero"`
 	At     time.Time `json:"at,omitzero"`
-	// Live says that without a time it is dated now. Otherwise it gets the schema's time at the update.
+	// Live says that a change without a time is dated when it is queued. Otherwise such a change gets the
+	// schema's time at the update.
 	Live bool `json:"live,omitzero"`
 }
 

@@ -34,8 +34,9 @@ type settingsCheck struct {
 	standard bool
 }
 
-// isStandard spares most connections the two round trips of a transaction. The server announces a
-// change of encoding but not of a timeout, so an answer holds for a second only.
+// isStandard reports whether a connection has the standard settings already, which saves the two round
+// trips of a transaction. The server announces a change of encoding but not of a timeout, so the answer is
+// cached for a second only.
 func isStandard(ctx context.Context, conn *pgxpool.Conn) bool {
 	const key = "rrwd settings"
 	remembered := conn.Conn().PgConn().CustomData()
@@ -52,8 +53,8 @@ const goEncoding = "UTF8"
 
 func encodingOf(conn *pgx.Conn) string { return conn.PgConn().ParameterStatus("client_encoding") }
 
-// useCallersTx leaves a transaction the timeouts and the isolation that its owner chose. Values
-// travel in binary, on which only the encoding bears, so only that is changed for the work.
+// useCallersTx runs work in the caller's transaction, whose timeouts and isolation stay as they are.
+// Values travel in binary, so only the encoding can affect them, and only that is changed meanwhile.
 func useCallersTx(ctx context.Context, tx pgx.Tx, work func(Conn) error) error {
 	conn, theirs := inBinary(tx), encodingOf(tx.Conn())
 	if theirs == goEncoding {

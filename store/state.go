@@ -19,10 +19,10 @@ type State struct {
 	Built    *settings.Settings // as of the last update; nil before the first
 	Size
 	Input    InputKind
-	UpdateID int64 // that this update gets, if it changes anything
+	UpdateID int64 // the id that this update gets if it changes anything
 	Events   clock.Events
 	WallTime time.Time // the server's
-	// HasHashtags and HasOtherInput say what has added to the graph: messages, and anything else.
+	// HasHashtags says that messages have added to the graph, and HasOtherInput that anything else has.
 	HasHashtags, HasOtherInput bool
 	// Attempt is the number of the last update that committed. Those that failed have numbers too.
 	Attempt int64
@@ -43,7 +43,7 @@ const (
 	BasketInput InputKind = "baskets"
 )
 
-// Accept reports an error unless a graph that is made from this kind takes another.
+// Accept returns an error if a graph that is made from this kind of input refuses the other kind.
 func (k InputKind) Accept(other InputKind) error {
 	return fault.Require(k == "" || k == other, "the graph is fed by %s, so it refuses %s; replace it, or use another schema", k, other)
 }
@@ -56,7 +56,7 @@ func (s *State) Clock() *clock.Clock {
 	return &clock.Clock{Events: s.Events, Wall: s.WallTime, Setting: s.Settings.Clock, Auto: s.Settings.AutoClock}
 }
 
-// SetClock takes over what has happened to a clock.
+// SetClock copies a clock's events and setting into the state.
 func (s *State) SetClock(c *clock.Clock) { s.Events, s.Settings.Clock = c.Events, c.Setting }
 
 // ReadState reads the state as it is stored.

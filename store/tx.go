@@ -15,7 +15,7 @@ type Tx struct {
 	schema
 	// ReadOnly says that the work must not write.
 	ReadOnly bool
-	// WriteBehind is the bytes that may wait for [Tx.Write] to send them.
+	// WriteBehind is the most bytes of queued writes before [Tx.Write] makes its caller wait.
 	WriteBehind int
 
 	db                             *DB

@@ -77,7 +77,8 @@ func (q *writeQueue) drain() {
 	}
 }
 
-// finish waits for the queued writes. With a cause, those that have not begun are dropped.
+// finish waits for the queued writes, and returns the error that ends the transaction, if any. If cause is
+// not nil, the writes that have not begun are dropped.
 func (q *writeQueue) finish(cause error) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()

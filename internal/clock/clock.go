@@ -18,21 +18,23 @@ const (
 // Events is what a schema remembers of the events that it has applied.
 type Events struct {
 	Newest *time.Time // nil if there has been none
-	// Historical says that the newest was history already when it was applied.
+	// Historical says that the newest event was over a day old when it was applied.
 	Historical bool
-	// Held says that live ones have come, and that following them would have expired history.
+	// Held says that live events have come but have not moved the clock, because stored history would then
+	// have expired.
 	Held bool
 }
 
-// A Clock is the time of one transaction. An update shows it each event that it applies.
+// A Clock is the time of one transaction. An update calls [Clock.Observe] with each event that it applies.
 type Clock struct {
 	Events
 	Wall time.Time // the server's
-	// Setting is the setting clock, and Auto says that these methods may change it.
+	// Setting is the value of the setting clock. Auto says that the user has not set it, so these methods may
+	// change it.
 	Setting string
 	Auto    bool
 
-	guardsHistory bool
+	ignoresLive bool
 }
 
 // Now returns the time by the schema's clock, which is never later than the server's.
@@ -46,14 +48,17 @@ func (c *Clock) Now() time.Time {
 // InHistory reports whether the clock stands at the end of some imported history.
 func (c *Clock) InHistory() bool { return c.Setting == settings.EventClock && c.Historical }
 
-// Guard says whether the schema has history that would expire at the server's time. If so, live
-// events do not move the clock.
-func (c *Clock) Guard(wouldExpire bool) { c.guardsHistory, c.Held = wouldExpire, c.Held && wouldExpire }
+// Guard tells the clock whether the schema has history that would expire at the server's time. If it has,
+// live events do not move the clock.
+func (c *Clock) Guard(wouldExpire bool) {
+	c.ignoresLive = wouldExpire
+	c.Held = c.Held && wouldExpire
+}
 
 // Observe lets an event move the clock, given when it was queued or imported.
 func (c *Clock) Observe(at, arrived time.Time) {
 	if at.After(arrived.Add(-LiveWithin)) {
-		if c.guardsHistory {
+		if c.ignoresLive {
 			c.Held = true
 			return
 		}
@@ -79,9 +84,10 @@ func (c *Clock) Choose(setting string) {
 	}
 }
 
-// Restart forgets all events, for a schema that has dropped all its data with a time.
+// Restart forgets all events, and unless keepSetting is true chooses the wall clock. It is for a schema
+// that no longer holds any basket or message.
 func (c *Clock) Restart(keepSetting bool) {
-	c.Events, c.guardsHistory = Events{}, false
+	c.Events, c.ignoresLive = Events{}, false
 	if !keepSetting {
 		c.Choose(settings.WallClock)
 	}

@@ -15,7 +15,7 @@ const idBytes = 8
 
 var bigEndian = binary.BigEndian
 
-// PackIDs writes an id (8) for each.
+// PackIDs writes each id (8).
 func PackIDs(data []byte, ids []rrw.ID) []byte {
 	for _, id := range ids {
 		data = bigEndian.AppendUint64(data, id)
@@ -31,8 +31,8 @@ func UnpackIDs(ids []rrw.ID, data []byte) (_ []rrw.ID, ok bool) {
 	return ids, len(data) == 0
 }
 
-// PackPartCount begins a row of a list that is cut into parts with their number (4), so that any
-// one row tells where each entry is.
+// PackPartCount writes the number of parts (4) that a list is cut into. Every row of such a list begins
+// with it, so that any one row tells which part holds an entry.
 func PackPartCount(data []byte, parts int) []byte { return bigEndian.AppendUint32(data, uint32(parts)) }
 
 // UnpackPartCount reads what [PackPartCount] wrote, and returns the rest of the row.

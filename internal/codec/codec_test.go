@@ -99,7 +99,7 @@ func TestPopularity(t *testing.T) {
 }
 
 func TestFeed(t *testing.T) {
-	joined := codec.Change{Member: 6, New: codec.Tie{Level: 0, Support: 300}}
+	joined := codec.Change{Member: 6, New: codec.MemberState{Level: 0, Support: 300}}
 	row := codec.PackChange(nil, joined)
 	requireBytes(t, "0000000000000006 ff 00000000 00 0000012c", row)
 	assert.Equal(t, []codec.Change{joined, joined}, slices.Collect(codec.Changes(codec.PackChange(row, joined))))

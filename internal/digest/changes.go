@@ -18,21 +18,21 @@ type pairHistory struct {
 	score   float64
 }
 
-// height puts levels on one scale with not being a member, which is 0.
-func height(t codec.Tie) int {
+// height is the level plus one for a member, and 0 for a vertex that is not one.
+func height(t codec.MemberState) int {
 	if t.Support > 0 {
 		return t.Level + 1
 	}
 	return 0
 }
 
-// judge scores a pair as
+// score decides whether a pair is a flicker, and gives it the score
 //
 //	how far its level moved × its support × √(1 + the gains of its less active end)
 //
 // where the support is that after its last change or, if it has left, before its first.
 // Support alone would not do: two tags that met once, and met nothing else, share all their walks.
-func (d *digester) judge(p *pairHistory) {
+func (d *digester) score(p *pairHistory) {
 	moved := math.Abs(float64(height(p.New) - height(p.Old)))
 	support := cmp.Or(p.New.Support, p.Old.Support)
 	p.flicker = moved == 0 || 2*support < d.state.Settings.Walks
@@ -79,21 +79,21 @@ func (d *digester) eachPair(ctx context.Context, use func(pairHistory)) error {
 }
 
 func (d *digester) rankChanges(ctx context.Context) error {
-	var leaders []pairHistory
+	var best []pairHistory
 	trim := func() {
-		slices.SortFunc(leaders, byImportance)
-		leaders = leaders[:min(len(leaders), d.options.Limit)]
+		slices.SortFunc(best, byImportance)
+		best = best[:min(len(best), d.options.Limit)]
 	}
 	err := d.eachPair(ctx, func(p pairHistory) {
-		d.judge(&p)
+		d.score(&p)
 		if p.flicker {
 			d.digest.Flickers++
 		} else {
 			d.digest.Lasting++
 		}
 		if !p.flicker || d.options.Flickers {
-			leaders = append(leaders, p)
-			if len(leaders)/2 > d.options.Limit {
+			best = append(best, p)
+			if len(best)/2 > d.options.Limit {
 				trim()
 			}
 		}
@@ -103,7 +103,7 @@ func (d *digester) rankChanges(ctx context.Context) error {
 	}
 	trim()
 	const pairsPerLookup = 10_000
-	for pairs := range slices.Chunk(leaders, pairsPerLookup) {
+	for pairs := range slices.Chunk(best, pairsPerLookup) {
 		if err := d.listChanges(ctx, pairs); err != nil {
 			return err
 		}

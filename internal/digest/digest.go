@@ -36,7 +36,7 @@ type NetChange struct {
 	UpdateID       int64
 	At             time.Time
 	Vertex, Member string
-	Old, New       codec.Tie
+	Old, New       codec.MemberState
 	Flicker        bool
 	Score          float64
 }
@@ -64,7 +64,7 @@ type digester struct {
 	feed    graphstore.Feed
 	state   store.State
 	options Options
-	only    *rrw.ID          // the vertex of the options
+	only    *rrw.ID          // the id of Options.Vertex, or nil for all vertices
 	gains   map[rrw.ID]int64 // in the digest's span
 	digest  Digest
 }
@@ -76,7 +76,8 @@ func (d *digester) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if d.digest.Span, err = d.findSpan(ctx); err != nil || d.digest.Span.After == d.digest.Span.Last {
+	d.digest.Span, err = d.findSpan(ctx)
+	if err != nil || d.digest.Span.After == d.digest.Span.Last {
 		return err
 	}
 	if d.gains, err = d.feed.Activity(ctx, d.digest.Span); err != nil {

@@ -17,8 +17,8 @@ type surge struct {
 	rising   bool
 }
 
-// surges compares the share of all gains that each vertex has with its earlier share. Shares do
-// not rise together each morning, as counts do.
+// surges compares each vertex's share of all gains with its earlier share. It uses shares because counts
+// rise for all vertices together at busy times of the day.
 func (d *digester) surges(earlier map[rrw.ID]int64) []surge {
 	const minExcess, minFactor = 3, 2
 	scale := 0.0
@@ -28,7 +28,8 @@ func (d *digester) surges(earlier map[rrw.ID]int64) []surge {
 	var surges []surge
 	for vertex, gains := range d.gains {
 		s := surge{vertex: vertex, expected: scale * float64(earlier[vertex])}
-		// Both counts vary as Poisson's do, and a vertex that had no gains might well have had one.
+		// Both counts are taken to be Poisson. The variance has a floor, since a vertex that had no gains might
+		// well have had one.
 		s.excess = (float64(gains) - s.expected) / math.Sqrt(max(s.expected, scale, 1)*(1+scale))
 		s.rising = scale > 0 && s.excess >= minExcess && float64(gains) >= minFactor*s.expected
 		if (s.rising || s.expected == 0) && (d.only == nil || vertex == *d.only) {

@@ -43,7 +43,7 @@ func TestSQLReadsWhatGoPacks(t *testing.T) {
 
 			paths, wantWalks = append(paths, rrw.Path{1, id, 7}), append(wantWalks, fmt.Sprintf(`(%d,"{%d,7}")`, i, int64(id)))
 
-			joined := codec.Tie{Level: number(9), Support: 1 + number(100_000)}
+			joined := codec.MemberState{Level: number(9), Support: 1 + number(100_000)}
 			changes = codec.PackChange(changes, codec.Change{Member: id, New: joined})
 			wantChanges = append(wantChanges, fmt.Sprintf("(%d,,%d,,%d)", int64(id), joined.Level, joined.Support))
 		}

@@ -20,7 +20,8 @@ func (e *Engine) Run(ctx context.Context, job Job) (Result, error) {
 	if err != nil {
 		return Result{}, e.explainExhaustion(ctx, err)
 	}
-	// The update stands even if these fail. The next load, and autovacuum, do their work then.
+	// The update has committed, so a failure below is ignored. The next load enables the triggers, and
+	// autovacuum frees the queue.
 	if result.Loaded {
 		_ = followstore.EnableTriggersAlways(ctx, e.DB)
 	}
@@ -50,8 +51,8 @@ func (e *Engine) attempt(ctx context.Context, job Job) (result Result, err error
 	return result, err
 }
 
-// numberAttempt returns the number of this update. A gap since the last one that committed shows
-// updates that failed or were killed, and then it warns of the waiting changes that cost most.
+// numberAttempt returns the number of this update. If numbers are missing since the last update that
+// committed, some have failed or were killed, and it warns of the waiting changes that cost most.
 func (e *Engine) numberAttempt(ctx context.Context, tx *store.Tx, lastCommitted int64) (int64, error) {
 	attempt, err := store.NextAttempt(ctx, tx)
 	if err != nil || attempt == lastCommitted+1 || e.Warn == nil {

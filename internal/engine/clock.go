@@ -27,8 +27,8 @@ func guardedClock(ctx context.Context, tx *store.Tx, state store.State) (_ *cloc
 
 var queries = sql.Bind[struct{ WouldExpire sql.Query }]()
 
-// setClockForImport restarts the clock of a graph that starts over, unless messages still go by it,
-// and moves that of a replay to the end of its step.
+// setClockForImport restarts the clock if the import replaces the graph and the schema holds no messages.
+// For a replay, it also moves the clock to the end of the step.
 func setClockForImport(c *clock.Clock, job Job, startsOver, hasMessages bool) error {
 	if startsOver && !hasMessages {
 		c.Restart(job.KeepClock)
@@ -50,7 +50,7 @@ func setClockForImport(c *clock.Clock, job Job, startsOver, hasMessages bool) er
 	return nil
 }
 
-// feedCutoff chooses the updates that the setting keep_changes drops.
+// feedCutoff returns the times before which the setting keep_changes drops updates from the feed.
 func feedCutoff(state store.State) graphstore.Cutoff {
 	keep := state.Settings.KeepChanges
 	return graphstore.Cutoff{BySchema: keep.Before(state.Clock().Now()), ByServer: keep.Before(state.WallTime)}

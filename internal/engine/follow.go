@@ -62,7 +62,8 @@ func (e *Engine) StopFollowing(ctx context.Context) (followed bool, err error) {
 	return followed, err
 }
 
-// alterTriggers tries work until it gets its locks. Between the tries, the table's writers catch up.
+// alterTriggers runs work in a transaction, and tries again while the followed table is too busy to lock.
+// The pause between tries lets the table's writers catch up.
 func (e *Engine) alterTriggers(ctx context.Context, work store.Work) error {
 	const pause, tries = 400 * time.Millisecond, 240
 	for try := int64(1); ; try++ {
@@ -86,12 +87,14 @@ func (e *Engine) alterTriggers(ctx context.Context, work store.Work) error {
 
 // followedTable is what an update learns of the table that the graph follows.
 type followedTable struct {
-	loads, indexed bool
-	directed       *bool // what the load makes of that setting, if anything
+	loads    bool  // this update reads the whole table
+	indexed  bool  // a basket or pair can be read without a scan
+	directed *bool // the value that the setting directed takes with the load; nil if it stays
 }
 
-// catchUp makes a job apply the followed table, if there is one: what was written to it, or else all of it.
-func catchUp(ctx context.Context, tx *store.Tx, state store.State, job graph.Job) (_ graph.Job, table followedTable, err error) {
+// addFollowedTable returns a job that also applies the followed table, if there is one. It queues the
+// baskets or pairs that were written, or, if that is not enough, makes the whole table the job's import.
+func addFollowedTable(ctx context.Context, tx *store.Tx, state store.State, job graph.Job) (_ graph.Job, table followedTable, err error) {
 	f, err := followstore.Open(ctx, tx, state)
 	if f == nil || err != nil {
 		return job, table, err

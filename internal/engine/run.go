@@ -54,7 +54,8 @@ type Result struct {
 	graph.Result
 	Crowds crowds.Counts
 	State  store.State
-	// Loaded says that all of the followed table was read, and Indexed that a part can be read without a scan.
+	// Loaded says that the whole followed table was read. Indexed says that one of its baskets or pairs can be
+	// read without a scan.
 	Loaded, Indexed    bool
 	CommunitiesSkipped bool
 }
@@ -73,14 +74,14 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 		return result, err
 	}
 
-	// 2. Set up the clock, which the stages below show each event.
+	// 2. Set up the clock. The stages below pass it the time of each event.
 	clock, err := guardedClock(ctx, tx, state)
 	if err != nil {
 		return result, err
 	}
 
 	// 3. Queue what was written to the followed table, or make all of it the import.
-	graphJob, followed, err := catchUp(ctx, tx, state, graph.Job{Rebuild: job.Rebuild, Import: job.Graph})
+	graphJob, followed, err := addFollowedTable(ctx, tx, state, graph.Job{Rebuild: job.Rebuild, Import: job.Graph})
 	if err != nil {
 		return result, err
 	}
@@ -108,7 +109,7 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 
 	// 6. Place new vertices in communities, or find those anew.
 	churn := communities.Churn{Changes: result.ChangedEnds / 2, Moved: result.Moved, Replaced: replaces}
-	if result.CommunitiesSkipped, err = communities.Tend(ctx, tx, state, e.Resources, churn); err != nil {
+	if result.CommunitiesSkipped, err = communities.Update(ctx, tx, state, e.Resources, churn); err != nil {
 		return result, err
 	}
 
@@ -135,7 +136,7 @@ func messageImport(job Job, state store.State) *crowds.Import {
 	return &crowds.Import{Messages: job.Messages, ChoosesClock: !job.KeepClock && state.Vertices == 0}
 }
 
-// afterGraph returns the state once the graph follows the settings.
+// afterGraph returns the state after the graph's stage, which has applied the settings.
 func afterGraph(state store.State, clock *clock.Clock, result graph.Result, startedOver bool) store.State {
 	state.SetClock(clock)
 	state.Built, state.Size, state.Input = new(state.Settings), result.Size, result.Input

@@ -50,8 +50,8 @@ func changed(before settings.Settings, change func(*settings.Settings) error) (s
 	return after, after.Validate()
 }
 
-// changeSettings stores and returns the settings after a change, unless the stored data forbids it.
-// If the graph is about to be replaced, that does not count.
+// changeSettings stores and returns the settings after a change, unless the stored data forbids it. If
+// replacing is true the graph is about to be dropped, so the checks that protect it are skipped.
 func (e *Engine) changeSettings(ctx context.Context, tx *store.Tx, before store.State, change func(*settings.Settings) error, replacing bool,
 ) (_ settings.Settings, err error) {
 	after := before

@@ -6,7 +6,7 @@ import (
 	"fmt"
 )
 
-// The errors.
+// The root package exports each of these errors under the same name.
 var (
 	ErrInvalid       = errors.New("invalid value")
 	ErrUnknownVertex = errors.New("unknown vertex")
@@ -31,7 +31,7 @@ func Invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }
 
-// Require is [Invalid] unless a condition holds, and then returns nil.
+// Require returns nil if a condition holds, and otherwise what [Invalid] returns.
 func Require(holds bool, format string, args ...any) error {
 	if holds {
 		return nil

@@ -103,7 +103,7 @@ func (r *replayer) firstStep(ctx context.Context, steps []int64) (int, error) {
 
 var queries = sql.Bind[struct{ ReplayStart sql.Query }]()
 
-// expireBefore updates at each step before the next one in which a basket passes max_age.
+// expireBefore runs an update without rows for each step before next in which a basket passes max_age.
 func (r *replayer) expireBefore(ctx context.Context, next int64) error {
 	for r.report.State.Settings.MaxAge > 0 {
 		oldest, err := graphstore.OldestBasket(ctx, r.engine.DB)
@@ -121,7 +121,7 @@ func (r *replayer) expireBefore(ctx context.Context, next int64) error {
 	return nil
 }
 
-// update moves the clock to the end of a step, and applies the rows of some.
+// update moves the clock to the end of a step, and applies the rows of the steps in filled.
 func (r *replayer) update(ctx context.Context, step int64, filled []int64) error {
 	until, steps := time.UnixMicro(min(step, r.newest.UnixMicro())).UTC(), &r.report.Steps
 	job := engine.Job{Graph: &graph.Import{Items: r.rows(filled)}, KeepClock: r.job.KeepClock, ReplayUntil: until}

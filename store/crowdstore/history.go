@@ -27,6 +27,7 @@ type History struct {
 	authors, mentions map[string]float64 // to erase, up to a time in Unix seconds
 }
 
+// A life is when a crowd was first and last seen, and what it was like.
 type life struct {
 	first, last time.Time
 	size, peak  int32
@@ -134,14 +135,15 @@ func packMembers(members []crowd.Member) (authors, messageIDs []string) {
 	authors, messageIDs = make([]string, len(members)), make([]string, len(members))
 	last := 0
 	for i, m := range members {
-		if authors[i], messageIDs[i] = m.Author, m.MessageID; m.MessageID != "" {
+		authors[i], messageIDs[i] = m.Author, m.MessageID
+		if m.MessageID != "" {
 			last = i + 1
 		}
 	}
 	return authors, messageIDs[:last]
 }
 
-// SavePreview replaces the preview of the present, which was made at some time of the server's.
+// SavePreview replaces the preview of the present. madeAt is by the server's clock.
 func SavePreview(ctx context.Context, tx *store.Tx, preview crowd.Snapshot, madeAt time.Time) error {
 	if err := store.Exec(ctx, tx, queries.StartPreview, preview.At, preview.Active, madeAt); err != nil {
 		return err
@@ -159,7 +161,8 @@ func PruneSnapshots(ctx context.Context, tx *store.Tx, before time.Time) error {
 	return store.Exec(ctx, tx, queries.PruneSnapshots, before)
 }
 
-// CountSnapshots counts those from one time on that [PruneSnapshots] would drop before another.
+// CountSnapshots counts the snapshots with from <= time < before, except the last of all, which
+// [PruneSnapshots] keeps.
 func CountSnapshots(ctx context.Context, tx *store.Tx, from, before time.Time) (int64, error) {
 	return store.One(ctx, tx, pgx.RowTo[int64], queries.CountSnapshotsBetween, from, before)
 }

@@ -39,7 +39,8 @@ type State struct {
 	Taken      int64 // messages, and removals of authors
 	Removals   int64
 	FirstTaken int64 // a position in the inbox
-	// NewestPast and NewestLive are the times of the newest messages taken that are not live, and that are.
+	// Among the messages taken, NewestLive is the time of the newest live one, and NewestPast that of the
+	// newest other one. Each is nil if there is no such message.
 	NewestPast, NewestLive *time.Time
 	Waiting                bool       // the inbox held something before
 	PreviewedAt            *time.Time // by the server's clock

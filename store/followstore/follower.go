@@ -16,22 +16,22 @@ import (
 // A Follower keeps one update in step with the followed table.
 type Follower struct {
 	Definition
-	Name string // that the table has now
-	// Directed is what the next load makes of that setting, if anything.
+	Name string // the table's present name
+	// Directed is the value that the setting directed takes at the next load, or nil if it stays.
 	Directed *bool
 
 	tx    *store.Tx
 	state store.State
-	// fingerprints are those of the parts at the last update. One changes whenever rows may have come
-	// or gone without a trigger firing.
+	// fingerprints are those of the table's parts at the last update, in order. A fingerprint changes whenever
+	// rows may have come or gone without a trigger firing.
 	fingerprints []string
 	loaded       bool // the graph holds this table, and not what it replaces
 	noted        bool
-	derived      bool // there is a view follow_all_rows
+	hasAllRows   bool // there is a view follow_all_rows
 	plainKey     bool // equal keys have the same text
 	guarded      bool // the condition has raised an error, so it is tried on each row apart
 	parts        []tablePart
-	names        []string // all that the tables have had
+	names        []string // every name that the tables have had
 }
 
 // A tablePart is a table that is read, or one of its partitions.
@@ -47,7 +47,7 @@ type tablePart struct {
 func Open(ctx context.Context, tx *store.Tx, state store.State) (*Follower, error) {
 	f := &Follower{tx: tx, state: state}
 	found, err := store.Scan(ctx, tx, queries.FollowState, []any{pgx.Identifier{tx.Schema()}.Sanitize()},
-		&f.Definition, &f.Name, &f.fingerprints, &f.Directed, &f.loaded, &f.noted, &f.derived, &f.plainKey)
+		&f.Definition, &f.Name, &f.fingerprints, &f.Directed, &f.loaded, &f.noted, &f.hasAllRows, &f.plainKey)
 	if !found || err != nil {
 		return nil, err
 	}
@@ -105,12 +105,12 @@ func (f *Follower) NeedsLoad() bool {
 		return true
 	}
 	// Only follow_all_rows tells how the baskets of a referenced row spell its key.
-	unknownBaskets := f.noted && f.referenced() && !f.plainKey && !f.derived
+	unknownBaskets := f.noted && f.referenced() && !f.plainKey && !f.hasAllRows
 	missesReplication := slices.ContainsFunc(f.parts, func(part tablePart) bool { return !part.SeesReplication })
-	// New settings may keep baskets that have expired.
+	// If max_age has grown or the clock has changed, baskets that have expired may count again.
 	was, is := f.state.Built, f.state.Settings
 	revives := !f.Edges() && was.MaxAge > 0 && (is.MaxAge == 0 || is.MaxAge > was.MaxAge || is.Clock != was.Clock)
-	return !accountsFor(f.fingerprints, f.parts) || missesReplication || revives || unknownBaskets
+	return !partsUnchanged(f.fingerprints, f.parts) || missesReplication || revives || unknownBaskets
 }
 
 // Loaded reports whether the graph has been loaded from the table, so that a further load is a reload.
@@ -128,8 +128,8 @@ func DeferDirection(ctx context.Context, tx *store.Tx, directed *bool) error {
 	return store.Exec(ctx, tx, queries.FollowSetDirection, directed)
 }
 
-// accountsFor reports whether the parts are those that have the fingerprints, and perhaps new, empty ones.
-func accountsFor(fingerprints []string, parts []tablePart) bool {
+// partsUnchanged reports whether every fingerprint is still that of a part, and any other part is empty.
+func partsUnchanged(fingerprints []string, parts []tablePart) bool {
 	known := 0
 	for _, part := range parts {
 		if _, found := slices.BinarySearch(fingerprints, part.Fingerprint); found {
@@ -152,18 +152,19 @@ func fingerprintsOf(parts []tablePart) []string {
 
 // remember stores what the table was like when the update read it.
 func (f *Follower) remember(ctx context.Context, fingerprints []string) error {
-	return store.Exec(ctx, f.tx, queries.FollowSetMarks, fingerprints, f.names)
+	return store.Exec(ctx, f.tx, queries.FollowSetFingerprints, fingerprints, f.names)
 }
 
-// rememberAfterReading is remember, unless a partition was attached meanwhile. That may have been read in
-// part, and may be gone next time.
+// rememberAfterReading stores the fingerprints after the table was read. If a partition was attached
+// meanwhile, only some of its rows may have been read, so it stores none, and the next update loads the
+// table.
 func (f *Follower) rememberAfterReading(ctx context.Context) error {
 	fingerprints := fingerprintsOf(f.parts)
 	after, err := f.readParts(ctx)
 	if err != nil {
 		return err
 	}
-	if !accountsFor(fingerprints, after) {
+	if !partsUnchanged(fingerprints, after) {
 		fingerprints = nil
 	}
 	return f.remember(ctx, fingerprints)

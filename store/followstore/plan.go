@@ -47,7 +47,7 @@ type plan struct {
 
 type userTable struct {
 	Name        string
-	Keys, Read  []string // the columns that triggers note, and all that matter
+	Keys, Read  []string // the columns that triggers note, and all columns that are read
 	Partitioned bool
 
 	oid       uint32

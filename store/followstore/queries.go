@@ -4,9 +4,9 @@ import "github.com/rrwd/rrwd/sql"
 
 var queries = sql.Bind[struct {
 	FollowFragments, FollowDDL, FollowOpen, FollowEnableAlways, Unfollow                               sql.Query
-	FollowState, FollowNames, FollowParts, FollowSetDirection, FollowSetMarks                          sql.Query
+	FollowState, FollowNames, FollowParts, FollowSetDirection, FollowSetFingerprints                   sql.Query
 	FollowTable, FollowColumns, FollowUnique                                                           sql.Query
-	FollowTake, FollowLooseEnds, FollowForget, FollowLoad, FollowLoadSkipped, FollowLetGo              sql.Query
+	FollowTake, FollowLooseEnds, FollowForget, FollowLoad, FollowLoadSkipped, FollowRollBack           sql.Query
 	FollowKeep, FollowLeave, FollowSavepoint, FollowEnter, FollowScan                                  sql.Query
 	FollowWaiting, FollowTableItems, FollowStoredBaskets, FollowTableEdges, FollowTableVertices, Edges sql.Query
 	Vertices                                                                                           sql.Query

@@ -19,7 +19,7 @@ import (
 // query fills in a template that reads the table, for a graph that is directed or not.
 func (f *Follower) query(text sql.Query, directed bool) sql.Query {
 	return render(text, struct{ Edges, BothWays, Timed, Referenced, Derived, Guarded bool }{
-		f.Edges(), f.Edges() && !directed, f.Time != "", f.referenced(), f.derived, f.guarded,
+		f.Edges(), f.Edges() && !directed, f.Time != "", f.referenced(), f.hasAllRows, f.guarded,
 	})
 }
 
@@ -45,7 +45,8 @@ func (f *Follower) QueueNoted(ctx context.Context) (looseEnds []rrw.ID, err erro
 	return looseEnds, f.rememberAfterReading(ctx)
 }
 
-// ForgetNotes comes before [Follower.Rows], so that a write is in those, or stays noted, or both.
+// ForgetNotes deletes the notes before a load. It must come before [Follower.Rows], so that every write is
+// among those rows, or is still noted, or both.
 func (f *Follower) ForgetNotes(ctx context.Context) error {
 	return f.write(ctx, false, f.query(queries.FollowForget, false))
 }
@@ -88,7 +89,8 @@ func (f *Follower) load(ctx context.Context, use func(store.Change)) error {
 	return f.rememberAfterReading(ctx)
 }
 
-// loadSkipped fills follow_skipped. Its rows pass through here, since what writes keeps its locks.
+// loadSkipped fills follow_skipped. It reads the rows and then copies them back, because a single
+// statement that wrote them would keep the followed table locked until the update ends.
 func (f *Follower) loadSkipped(ctx context.Context) error {
 	type skipped struct {
 		bucket, rows   int64
@@ -130,7 +132,7 @@ func (f *Follower) read(ctx context.Context, work func() error) error {
 	if err := f.enter(ctx, true, work); err != nil {
 		return err
 	}
-	return store.Exec(ctx, f.tx, queries.FollowLetGo)
+	return store.Exec(ctx, f.tx, queries.FollowRollBack)
 }
 
 // write runs statements with plans that scan the table, or else look keys up. Their locks stay.
@@ -155,20 +157,21 @@ func (f *Follower) enter(ctx context.Context, scan bool, work func() error) erro
 	}
 	err := work()
 	if err != nil {
-		_ = store.Exec(ctx, f.tx, queries.FollowLetGo) // if this fails too, so does the next statement
+		_ = store.Exec(ctx, f.tx, queries.FollowRollBack) // if this fails too, so does the next statement
 	}
 	return err
 }
 
-// withGuard runs work again if the condition may be what made it fail, and then tries that on each row
-// apart, which is many times slower. The rest of follow_rows raises no error on any row.
+// withGuard runs work. If that fails and the user's condition may be the cause, it runs work again with
+// the condition evaluated on each row separately, which is many times slower. Nothing else in follow_rows
+// can raise an error on a row.
 func (f *Follower) withGuard(work func() error) error {
 	err := work()
 	state := store.SQLState(err)
 	if f.Where == "" || f.guarded || state == "" || strings.HasPrefix(state, "57") { // the class of cancellations
 		return err
 	}
-	if f.derived {
+	if f.hasAllRows {
 		f.guarded = true
 		return work()
 	}

@@ -51,8 +51,9 @@ type subject struct {
 	source, target string
 }
 
-// A comparison adds up the hashes of what the table says of each subject, and takes off those of
-// what the graph says. Subjects share the sums, so its size does not depend on theirs.
+// A comparison adds the hashes of what the table says of each subject, and subtracts those of what the
+// graph says, so a sum that is not 0 shows a difference. Subjects share a fixed number of sums, which
+// bounds the memory.
 type comparison struct {
 	*Follower
 	seed    maphash.Seed

@@ -14,8 +14,8 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// checkCondition makes sure that a row meets the condition, or not, until a trigger fires for its
-// basket or pair. It completes the plan's tables.
+// checkCondition refuses a condition whose answer for a row could change without a trigger firing for that
+// row's basket or pair. It also adds the tables and columns that the condition reads to the plan.
 func (c catalog) checkCondition(ctx context.Context, p *plan) error {
 	if err := c.probe(ctx, queries.FollowProbe, p); err != nil {
 		return err
@@ -69,7 +69,7 @@ func (c catalog) refuseRelativeTimes(ctx context.Context, p plan) error {
 			return fmt.Errorf("%w: the condition uses '%s', which would stay at its value of this moment; the setting max_age drops old baskets",
 				fault.ErrInvalid, condition[word[0]:word[1]])
 		}
-		if err := store.Exec(ctx, c.db, queries.FollowLetGo); err != nil {
+		if err := store.Exec(ctx, c.db, queries.FollowRollBack); err != nil {
 			return err
 		}
 	}

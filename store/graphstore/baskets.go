@@ -15,8 +15,8 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// A BasketID is 96 bits of the hash of a basket's id, which is enough never to need its text. They
-// are the vertex and the part of its row.
+// A BasketID is 96 bits of the hash of a basket's id. Collisions are so unlikely that the id's text is not
+// stored. Hash is the column vertex of the basket's row, and Tag is the column part.
 type BasketID struct {
 	Hash rrw.ID
 	Tag  int32
@@ -80,8 +80,8 @@ func EachBasketBefore(ctx context.Context, tx *store.Tx, cutoff time.Time, use f
 	})
 }
 
-// An ItemBasketEdit says that a basket now holds an item (+1), or no longer does (-1). With 0 it only
-// has the item's list looked at.
+// An ItemBasketEdit says that a basket now holds an item (Change is +1), or no longer does (-1). A Change
+// of 0 only asks whether the item is in any basket.
 type ItemBasketEdit struct {
 	Basket rrw.ID
 	Change int8
@@ -115,11 +115,11 @@ var itemBasketFormat = listFormat[rrw.ID, ItemBasketEdit]{
 
 // WriteItemBaskets applies edits, keyed and sorted by item, and returns those of the items that no
 // basket holds now. If the scope is a whole range, the edits replace all its lists.
-func (t *Tables) WriteItemBaskets(ctx context.Context, scope Scope, edits []radix.Record[ItemBasketEdit]) (unheld []rrw.ID, err error) {
+func (t *Tables) WriteItemBaskets(ctx context.Context, scope Scope, edits []radix.Record[ItemBasketEdit]) (inNoBasket []rrw.ID, err error) {
 	format := itemBasketFormat
-	format.emptied = func(item rrw.ID) { unheld = append(unheld, item) }
+	format.emptied = func(item rrw.ID) { inNoBasket = append(inNoBasket, item) }
 	err = format.write(ctx, t, scope, edits)
-	return unheld, err
+	return inNoBasket, err
 }
 
 // EachItemBasket calls use with the hashes of the baskets that hold each of the items, some at a time.
@@ -127,7 +127,7 @@ func (t *Tables) EachItemBasket(ctx context.Context, items []rrw.ID, use func(it
 	return itemBasketFormat.each(ctx, t, items, use)
 }
 
-// CountBaskets counts the baskets whose times are from one on and before another.
+// CountBaskets counts the baskets with from <= time < before.
 func CountBaskets(ctx context.Context, r store.Runner, from, before time.Time) (int64, error) {
 	return store.One(ctx, r, pgx.RowTo[int64], queries.CountBaskets, from.UnixMicro(), before.UnixMicro())
 }

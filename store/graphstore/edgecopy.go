@@ -90,7 +90,8 @@ func (r *CopyReader) Top(vertex rrw.ID) (*rrw.Neighbourhood, error) {
 		for r.next < len(r.sections) && r.sections[r.next].last < vertex {
 			r.next++
 		}
-		if r.unread = nil; r.next < len(r.sections) {
+		r.unread = nil
+		if r.next < len(r.sections) {
 			start := r.start(r.next)
 			r.buffer = slices.Grow(r.buffer[:0], r.sections[r.next].end-start)
 			r.unread = r.buffer[:r.sections[r.next].end-start]
@@ -111,5 +112,6 @@ func (r *CopyReader) Top(vertex rrw.ID) (*rrw.Neighbourhood, error) {
 	return unpackTop(r.seed, vertex, findPart(r.rows, 0))
 }
 
-// Fill loads an arc of the neighbourhood that Top returned last, and returns true.
+// Fill loads an arc of the neighbourhood that Top returned last, and reports whether its row is well
+// formed.
 func (r *CopyReader) Fill(n *rrw.Neighbourhood, arc rrw.Arc) bool { return arcOf{n, arc}.fill(r.rows) }

@@ -22,8 +22,8 @@ func unpackTop(seed rrw.Seed, vertex rrw.ID, data []byte) (*rrw.Neighbourhood, e
 	return &rrw.Neighbourhood{Ring: rrw.NewRing(seed, vertex, nil), Tiers: tiers}, nil
 }
 
-// rowSeed orders the edges of a vertex that has only one row, whatever the setting is. That spares a
-// new seed from rewriting most edges, and costs the default one nothing.
+// rowSeed orders the stored edges of a vertex that has only one row, whatever the setting seed is. So a
+// change of seed rewrites few rows. It equals the default seed, which therefore needs no sorting.
 const rowSeed rrw.Seed = 1
 
 // unpackStoredTop is unpackTop for a row of a table, as opposed to one of an [EdgeCopy].

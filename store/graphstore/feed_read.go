@@ -22,7 +22,7 @@ type Span struct {
 	Last  int64 // equals After if there are none
 	From  time.Time
 	To    time.Time
-	// Cut says that it was to begin earlier, but a rebuild or keep_changes is in the way.
+	// Cut says that the span begins later than was asked for, because of a rebuild or of keep_changes.
 	Cut bool
 }
 

@@ -45,12 +45,12 @@ func (l *changeLog) add(vertex rrw.ID, was, is *rrw.Member) {
 	data := &l.rows.data[len(l.rows.data)-1]
 	l.bytes -= len(*data)
 	member := max(was.ID, is.ID) // one of the two may be the zero value
-	*data = codec.PackChange(*data, codec.Change{Member: member, Old: l.tie(was), New: l.tie(is)})
+	*data = codec.PackChange(*data, codec.Change{Member: member, Old: l.stateOf(was), New: l.stateOf(is)})
 	l.bytes += len(*data)
 }
 
-func (l *changeLog) tie(member *rrw.Member) codec.Tie {
-	return codec.Tie{Level: member.Level(), Support: int(member.Support(l.minLevel))}
+func (l *changeLog) stateOf(member *rrw.Member) codec.MemberState {
+	return codec.MemberState{Level: member.Level(), Support: int(member.Support(l.minLevel))}
 }
 
 func writeLog(tx *store.Tx, updateID int64, table string, rows columns, bytes int) error {
@@ -95,12 +95,13 @@ type LogEntry struct {
 	Changes, Walks int64
 }
 
-// LogUpdate ends an update's part of the feed.
+// LogUpdate adds the update's own row to the feed.
 func LogUpdate(tx *store.Tx, e LogEntry) error {
 	return tx.WriteQuery(0, queries.LogUpdate, e.ID, e.At, e.Rebuild, e.Changes, e.Walks)
 }
 
-// A Cutoff chooses the updates that are older than a time by each of the two clocks.
+// A Cutoff selects the updates that are both before BySchema on the schema's clock and before ByServer on
+// the server's.
 type Cutoff struct{ BySchema, ByServer time.Time }
 
 // PruneFeed drops old updates, and the keys that only they named.

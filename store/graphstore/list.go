@@ -24,8 +24,8 @@ type listFormat[Entry, Edit any] struct {
 	// apply appends to edited what edits, keyed and sorted by place, make of a vertex's entries.
 	apply func(edited, entries []Entry, edits []radix.Record[Edit]) []Entry
 
-	// If set, these are told of the entries of each part or list before and after its edits, and
-	// of each list that has edits and ends up empty.
+	// If changed is set, it is called with the entries of each part or list before and after its edits. If
+	// emptied is set, it is called for each list that has edits and ends up empty.
 	changed func(vertex rrw.ID, before, after []Entry)
 	emptied func(vertex rrw.ID)
 }
@@ -33,7 +33,7 @@ type listFormat[Entry, Edit any] struct {
 // partEntries is the mean size of a part that is newly cut.
 const partEntries = 64
 
-// fits reports whether a part of a list with so many parts is of a fair size.
+// fits reports whether a part with so many entries can stay as it is. If not, its list is cut again.
 func fits(entries, parts int) bool {
 	if parts == 1 {
 		return entries > 0 && entries <= 2*partEntries
@@ -215,7 +215,8 @@ func (s *listEditor[Entry, Edit]) editParts(list editedList[Edit]) (rows []row, 
 		s.addRow(list.vertex, part, parts, s.edited)
 		fit, edits = fit && fits(len(s.edited), parts), edits[end:]
 	}
-	if rows = s.rows; !fit {
+	rows = s.rows
+	if !fit {
 		s.packed, s.rows = nil, nil // the caller keeps these
 	}
 	return rows, fit, nil

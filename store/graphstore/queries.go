@@ -7,7 +7,7 @@ var queries = sql.Bind[struct {
 	LastUpdateUntil, SpanStart, FirstUpdate, ChangesInSpan, ChangesOfVertex, ActivityInSpan sql.Query
 	LoggedVertex, LoggedKeys, UpdateTimes                                                   sql.Query
 	InsertLog, LogUpdate, PruneLog, PruneKeys, CountUpdates                                 sql.Query
-	SetFeed, Savepoint, TakeQueue, DropQueue, PutQueueBack, Reject                          sql.Query
+	SetInputKind, Savepoint, TakeQueue, DropQueue, PutQueueBack, Reject                     sql.Query
 	CountQueuedImport                                                                       sql.Query
 	RowsOf, RowsBetween, RowsAt, DeleteRows, PutRows                                        sql.Query
 	DeleteAllRows, Analyze, ClearGraph                                                      sql.Query

@@ -13,7 +13,8 @@ import (
 	"github.com/rrwd/rrwd/store"
 )
 
-// The changes of the graph. One of a vertex has only a source. For a basket, the source is its id.
+// These are the changes of the graph. A change of a vertex has no target. For a basket, the source is its
+// id.
 const (
 	SetEdge       store.Op = "set_edge"
 	IncrementEdge store.Op = "increment_edge"
@@ -48,11 +49,11 @@ func opNames(ops []store.Op) []string {
 
 // SetInput fixes what the graph is made from. From the commit on, the queue refuses the other kind.
 func SetInput(tx *store.Tx, input store.InputKind) error {
-	return tx.WriteQuery(0, queries.SetFeed, string(input), opNames(Refused(input)))
+	return tx.WriteQuery(0, queries.SetInputKind, string(input), opNames(Refused(input)))
 }
 
-// TakeQueue removes the graph's changes that are committed by now, and calls use with each in
-// queue order. Only for a basket is it told when the change was queued.
+// TakeQueue removes the graph's changes that are committed by now, and calls use with each in queue order.
+// queuedAt is zero unless the change adds a basket.
 func TakeQueue(ctx context.Context, tx *store.Tx, use func(change store.Change, queuedAt time.Time)) error {
 	if err := store.Exec(ctx, tx, queries.Savepoint); err != nil {
 		return err

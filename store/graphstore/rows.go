@@ -71,7 +71,7 @@ type rowSet struct {
 	table  Table
 	fresh  store.Freshness
 	loaded arena
-	stored map[rrw.ID][]row // by part
+	stored map[rrw.ID][]row // each sorted by part
 
 	written                   arena
 	inserts, updates, deletes columns

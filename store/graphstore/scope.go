@@ -20,8 +20,8 @@ func Between(first, last int64) Scope { return Scope{whole: true, first: first, 
 
 func (s Scope) empty() bool { return !s.whole && len(s.vertices) == 0 }
 
-// Pick chooses between a query that takes a list of vertices and one that takes a first and a
-// last, and returns its arguments.
+// Pick returns the query that suits the scope, and its arguments. ofSome takes a list of vertices, and
+// ofRange takes the first and the last.
 func (s Scope) Pick(ofSome, ofRange sql.Query) (_ sql.Query, args []any) {
 	if s.whole {
 		return ofRange, []any{s.first, s.last}

@@ -71,7 +71,7 @@ type vertexRow struct {
 	Vertex
 }
 
-// Put replaces the row of an id, which is before as stored.
+// Put replaces the row of an id. before must be that row as it is stored.
 func (w *VertexWrites) Put(id rrw.ID, before, after Vertex) {
 	if after == before {
 		return

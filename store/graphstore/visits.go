@@ -58,7 +58,8 @@ func applyVisitEdits(edited, visits []rrw.Visit, edits []radix.Record[VisitEdit]
 			if at > place {
 				break
 			}
-			if edited = append(edited, visits[0]); at < place {
+			edited = append(edited, visits[0])
+			if at < place {
 				here++
 			}
 		}

@@ -18,11 +18,12 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// bytesPerVertex is the memory that a partition needs. Half of it is for what is known about the
-// vertex, which cannot spill as edges and walks do.
+// bytesPerVertex is the memory budget that a full pass needs for each vertex. Half of it holds data about
+// the vertex, which unlike edges and walks cannot go to disk.
 const bytesPerVertex = 256
 
-// A grouping works on the graph as the transaction has left it so far.
+// A grouping computes communities or components. It reads the graph with all of the transaction's writes
+// so far.
 type grouping struct {
 	*work.Pool
 	tx       *store.Tx
@@ -45,10 +46,10 @@ type Churn struct {
 	Replaced bool
 }
 
-// Tend follows an update of the graph, given the state after it. It counts the changes and, if the
-// setting asks for it, places the moved vertices or runs a full pass. It reports whether it had to
-// skip that for lack of memory.
-func Tend(ctx context.Context, tx *store.Tx, state store.State, resources work.Resources, churn Churn) (skipped bool, err error) {
+// Update runs after an update of the graph, and is given the state after that. It counts the changes. If
+// the setting communities is on, it also places the moved vertices, or runs a full pass if one is due. It
+// reports whether it had to skip that work for lack of memory.
+func Update(ctx context.Context, tx *store.Tx, state store.State, resources work.Resources, churn Churn) (skipped bool, err error) {
 	places := state.Settings.Communities && state.Vertices*bytesPerVertex <= resources.Memory
 	if churn.Changes > 0 || churn.Replaced {
 		err = communitystore.CountChanges(tx, churn.Changes, !places || churn.Replaced)
@@ -63,13 +64,13 @@ func Tend(ctx context.Context, tx *store.Tx, state store.State, resources work.R
 	g := newGrouping(tx, state, resources)
 	defer g.Space.Close()
 	if stored.Stale {
-		return false, g.regroup(ctx, stored.LastID, stored.SameResolution)
+		return false, g.fullPass(ctx, stored.LastID, stored.SameResolution)
 	}
 	return false, g.placeMoved(ctx, distinct(churn.Moved), stored.LastID)
 }
 
-// Pass runs a full pass over the stored graph: if one is due, or else if forced to. With afresh it
-// does not start from the stored communities, and only keeps their ids.
+// Pass runs a full pass over the stored graph if one is due or force is true. If afresh is true, the pass
+// does not start from the stored communities, and only reuses their ids.
 func Pass(ctx context.Context, tx *store.Tx, state store.State, resources work.Resources, force, afresh bool) error {
 	stored, err := communitystore.ReadState(ctx, tx, state.Settings.Resolution)
 	if err != nil || state.Built == nil || !stored.Stale && !force {
@@ -78,7 +79,7 @@ func Pass(ctx context.Context, tx *store.Tx, state store.State, resources work.R
 	g := newGrouping(tx, state, resources)
 	defer g.Space.Close()
 	graphstore.OpenReaders(tx, resources.Threads)
-	return g.regroup(ctx, stored.LastID, stored.SameResolution && !afresh)
+	return g.fullPass(ctx, stored.LastID, stored.SameResolution && !afresh)
 }
 
 // indexVertices numbers all vertices.

@@ -54,8 +54,8 @@ func (g *grouping) placeMoved(ctx context.Context, moved []rrw.ID, lastID lineag
 	return g.place(ctx, placements, match)
 }
 
-// displace takes vertices out of their communities. It returns the old community of each that has
-// left it empty.
+// displace takes vertices out of their communities. For each vertex whose community is now empty, it
+// returns that community.
 func (g *grouping) displace(ctx context.Context, vertices []rrw.ID) (map[rrw.ID]lineage.ID, error) {
 	left, err := g.communitiesOf(ctx, vertices)
 	if err != nil || len(left) == 0 {

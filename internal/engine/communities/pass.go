@@ -13,8 +13,9 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// regroup is a full pass. If warm, it starts from the stored communities.
-func (g *grouping) regroup(ctx context.Context, lastID lineage.ID, warm bool) error {
+// fullPass runs Leiden over the whole graph, and stores the placements that differ. If warm is true, it
+// starts from the stored communities.
+func (g *grouping) fullPass(ctx context.Context, lastID lineage.ID, warm bool) error {
 	index, err := g.indexVertices(ctx)
 	if err != nil {
 		return err
@@ -43,7 +44,7 @@ func (g *grouping) regroup(ctx context.Context, lastID lineage.ID, warm bool) er
 		g.Report("finding communities", int64(rounds), 0)
 	}}
 	if warm {
-		resume(start, index, before)
+		startFromStored(start, index, before)
 	}
 	result, err := leiden.Partition(ctx, graph, start, options)
 	graph.Close()
@@ -85,8 +86,9 @@ func (g *grouping) place(ctx context.Context, placements []communitystore.Placem
 	return communitystore.LogEvents(ctx, g.tx, match, g.now)
 }
 
-// resume puts each vertex that has a stored community with the first of its members.
-func resume(start []leiden.Node, index *rrw.VertexIndex, stored map[rrw.ID]lineage.ID) {
+// startFromStored changes a partition of singletons so that the members of each stored community are
+// together.
+func startFromStored(start []leiden.Node, index *rrw.VertexIndex, stored map[rrw.ID]lineage.ID) {
 	first := make(map[lineage.ID]leiden.Node)
 	for number, vertex := range index.IDs {
 		if node, found := first[stored[vertex]]; found {

@@ -16,7 +16,8 @@ import (
 	"github.com/rrwd/rrwd/store/crowdstore"
 )
 
-// previewEvery is the least time between two previews that nothing else calls for.
+// previewEvery is the least time between two previews, unless a snapshot, a removal or a setting forces
+// one.
 const previewEvery = time.Minute
 
 // Counts say what an update did. The root package's CrowdCounts describes the fields.
@@ -40,7 +41,8 @@ type Update struct {
 	resources work.Resources
 	state     crowdstore.State
 	tokeniser func() crowd.Tokeniser
-	// makesBaskets is false for a graph that is made from edges, whose queue would refuse them for ever.
+	// makesBaskets says that hashtags become baskets. It is false for a graph that is made from edges, since
+	// the queue would refuse the baskets and every update would fail.
 	makesBaskets bool
 	baskets      []store.Change // that are not queued yet
 
@@ -48,8 +50,8 @@ type Update struct {
 	history *crowdstore.History
 }
 
-// Start takes the queued messages, and applies those of an import if there is one. It shows the
-// clock each of them, and queues the baskets of their hashtags.
+// Start takes the queued messages, and applies those of an import if there is one. It passes their times
+// to the clock, and queues the baskets of their hashtags.
 func Start(ctx context.Context, tx *store.Tx, state store.State, clock *clock.Clock, resources work.Resources, file *Import) (*Update, error) {
 	taken, err := crowdstore.TakeMessages(ctx, tx, clock.Now())
 	if err != nil {

@@ -28,11 +28,11 @@ func (u *Update) eachParsed(ctx context.Context, items iter.Seq2[crowdstore.Inbo
 		batchBytes   = 128 << 10
 		messageBytes = 128 // besides the text
 		batchesAhead = 32
-		worthTelling = 1000 // messages
+		reportAfter  = 1000 // messages
 	)
 	batches := make(chan []parsedMessage, batchesAhead)
-	user, failed := errgroup.WithContext(ctx)
-	user.Go(func() error {
+	consumer, failed := errgroup.WithContext(ctx)
+	consumer.Go(func() error {
 		var done int64
 		for batch := range batches {
 			for i := range batch {
@@ -41,7 +41,7 @@ func (u *Update) eachParsed(ctx context.Context, items iter.Seq2[crowdstore.Inbo
 				}
 			}
 			done += int64(len(batch))
-			if done > worthTelling {
+			if done > reportAfter {
 				u.resources.Report("reading messages", done, 0)
 			}
 		}
@@ -74,11 +74,11 @@ func (u *Update) eachParsed(ctx context.Context, items iter.Seq2[crowdstore.Inbo
 		}
 		return send(batch)
 	}()
-	return fault.First(user.Wait(), err)
+	return fault.First(consumer.Wait(), err)
 }
 
-// addBasket makes a basket of a message's hashtags. Its id names no author, and is the same for a
-// resend.
+// addBasket makes a basket of a message's hashtags. The basket's id is a hash, so that it does not reveal
+// the author and is the same if the message is sent again.
 func (u *Update) addBasket(m *parsedMessage) error {
 	if !u.makesBaskets {
 		return nil

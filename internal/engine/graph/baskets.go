@@ -12,9 +12,10 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// A basketEvent adds an item to a basket. Its key is the hash of the basket's id, and its tag is the
-// rest of that hash. With weight 0 it removes the basket. With sequence 0 it changes nothing, and
-// only makes the count read the baskets with that hash, which may have expired or lost an item.
+// A basketEvent adds an item to a basket. The record's key is the first 64 bits of the hash of the
+// basket's id, and tag is the next 32. An event with weight 0 removes the basket. One with sequence 0
+// changes nothing itself: it makes the update read the baskets with that hash, which may have expired or
+// lost an item.
 type basketEvent struct {
 	item        rrw.ID
 	at          int64
@@ -28,7 +29,7 @@ const untimed = math.MaxInt64
 // A basketWriter adds events to a batch.
 type basketWriter struct {
 	*spill.Writer[basketEvent]
-	// The items of a basket mostly come together.
+	// The hash of the last basket is kept, since the items of a basket mostly come together.
 	lastKey string
 	lastID  graphstore.BasketID
 }
@@ -119,8 +120,8 @@ func (c *basketCount) touchExpired(ctx context.Context, b *batch) error {
 	return errors.Join(err, b.seal())
 }
 
-// editItems keeps the list of each item's baskets, and removes the vertices that only baskets kept
-// in the graph.
+// editItems updates the list of each item's baskets, and removes the vertices that are now in no basket
+// and were not added by name.
 func (c *basketCount) editItems(ctx context.Context, edits *spill.Shuffle[graphstore.ItemBasketEdit]) error {
 	if err := c.tx.Flush(); err != nil { // the keys that were just added may have to go again
 		return err

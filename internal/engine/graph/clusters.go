@@ -9,8 +9,8 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// These are about what it takes to load the part of a list that an edit falls in. Edits of members
-// come several to a part.
+// These estimate the bytes that one edit of a list makes a stage load. The figure for members is lower,
+// since several of their edits usually fall in one part.
 const (
 	partBytes       = 4 << 10
 	memberPartBytes = 1 << 10
@@ -38,16 +38,16 @@ func editLists[Edit any](ctx context.Context, rp *repair, stage string, edits *s
 	})
 }
 
-// A pairCombiner adds up the edits of a pair before it sends them to both of its vertices. Walks
-// run towards the same heavy edges, so most pairs come again soon. A pair stays in its slot until
-// another needs that.
+// A pairCombiner adds up the edits of a pair before it sends them to both of its vertices. Walks run
+// towards the same heavy edges, so most pairs recur soon. The slots are a hash table in which a pair stays
+// until another pair needs its slot.
 type pairCombiner struct {
 	out   *spill.Writer[graphstore.MemberEdit]
 	slots []radix.Record[graphstore.MemberEdit]
 }
 
 func newPairCombiner(out *spill.Writer[graphstore.MemberEdit], expected int) *pairCombiner {
-	const maxSlots = 16 << 10 // which stay in the processor's cache
+	const maxSlots = 16 << 10 // so many fit in the processor's cache
 	return &pairCombiner{out, make([]radix.Record[graphstore.MemberEdit], min(4*expected+1, maxSlots))}
 }
 

@@ -10,8 +10,9 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// A halfWeighed is an edge with the popularity of one end. Its key is the other end.
-type halfWeighed struct {
+// An edgeWithPopularity is an edge with the popularity of its Neighbour. The record's key is the other
+// end.
+type edgeWithPopularity struct {
 	rrw.Neighbour
 	popularity rrw.Popularity
 	isSource   bool // the neighbour is the edge's source
@@ -20,7 +21,7 @@ type halfWeighed struct {
 // weigh applies edits to the given edges, and returns what that does to their cosine weights.
 // Those need the popularity of both ends, so each edge is sent from one end to the other.
 func (rp *repair) weigh(ctx context.Context, edits *edgeEdits) (*edgeEdits, error) {
-	halves := spill.NewShuffle[halfWeighed](rp.Space)
+	halves := spill.NewShuffle[edgeWithPopularity](rp.Space)
 	defer halves.Close()
 	pass := rp.newEdgePass("storing weights", edits, graphstore.Edges, graphstore.Incoming)
 	pass.newSink = func(ctx context.Context, _ spill.Range, rows graphstore.Scope, _ *graphstore.EdgeRows) (editSink, error) {
@@ -34,7 +35,7 @@ func (rp *repair) weigh(ctx context.Context, edits *edgeEdits) (*edgeEdits, erro
 	similar := newEdgeEdits(rp.env)
 	similar.fromScratch = rp.rebuild
 	err := rp.ForEachRange(ctx, "weighing edges", rp.Split(4*halves.Bytes()), func(ctx context.Context, r spill.Range) error {
-		return halves.Drain(r, func(halves []radix.Record[halfWeighed]) error {
+		return halves.Drain(r, func(halves []radix.Record[edgeWithPopularity]) error {
 			stored, err := rp.tables.LoadPopularity(ctx, graphstore.Only(radix.Keys(halves)))
 			rows := rowWriter{similar.rows.writer()}
 			defer rows.release()
@@ -58,7 +59,7 @@ func (rp *repair) weigh(ctx context.Context, edits *edgeEdits) (*edgeEdits, erro
 type weigher struct {
 	*repair
 	popularities graphstore.PopularityRows
-	halves       *spill.Writer[halfWeighed]
+	halves       *spill.Writer[edgeWithPopularity]
 }
 
 func (w weigher) edited(out, in edit) {
@@ -73,7 +74,7 @@ func (w weigher) edited(out, in edit) {
 		w.popularities.Put(vertex, popularity)
 	}
 	send := func(edge rrw.Neighbour, isSource bool) {
-		w.halves.Add(edge.ID, halfWeighed{rrw.Neighbour{ID: vertex, Weight: edge.Weight}, popularity, isSource})
+		w.halves.Add(edge.ID, edgeWithPopularity{rrw.Neighbour{ID: vertex, Weight: edge.Weight}, popularity, isSource})
 	}
 
 	// Where both ends see an edge, its source sends it, or in an undirected graph its first end.

@@ -65,7 +65,7 @@ func (c *counter) edit(id graphstore.BasketID, before codec.Basket, events []rad
 			keep(item, 0)
 		}
 	}
-	rows, known := 0, 0 // of the import, and the items that came before them
+	importedRows, earlierItems := 0, 0 // earlierItems is the size of the basket before the first imported row
 	for i := range events {
 		switch e := &events[i].Value; {
 		case e.tag != id.Tag || e.sequence == 0:
@@ -76,10 +76,10 @@ func (c *counter) edit(id graphstore.BasketID, before codec.Basket, events []rad
 				after.At, after.Weight = e.at, e.weight
 			}
 			if e.sequence == imported {
-				rows++
-				if rows == 1 {
+				importedRows++
+				if importedRows == 1 {
 					after.Items = sortedSet(after.Items)
-					known = len(after.Items)
+					earlierItems = len(after.Items)
 				}
 			}
 			after.At = min(after.At, e.at)
@@ -88,12 +88,13 @@ func (c *counter) edit(id graphstore.BasketID, before codec.Basket, events []rad
 	}
 	after.Items = sortedSet(after.Items)
 	if after.At == untimed {
-		after.At = c.timeOfUntimed(before, events)
+		after.At = c.defaultTime(before, events)
 	}
-	// A check must not take what has expired since the last update for a difference.
+	// Verifying, which is read-only, must not count a basket that has expired since the last update as a
+	// difference.
 	expired := after.Weight > 0 && !c.tx.ReadOnly && after.At < c.settings.MaxAge.Before(c.now).UnixMicro()
-	if rows > 0 {
-		c.countRows(rows, len(after.Items)-known, len(after.Items), expired)
+	if importedRows > 0 {
+		c.countRows(importedRows, len(after.Items)-earlierItems, len(after.Items), expired)
 	}
 	if expired {
 		c.done.Expired++
@@ -102,18 +103,20 @@ func (c *counter) edit(id graphstore.BasketID, before codec.Basket, events []rad
 		}
 		after = codec.Basket{Items: after.Items[:0]}
 	}
-	// An item that was added and taken out again has a key by now. An empty edit finds out whether it has any basket.
+	// An item that was added and taken out in this batch has been stored as a vertex. An edit without a change
+	// makes editItems remove that vertex if it is in no basket.
 	for i := range events {
-		if e := &events[i].Value; e.weight > 0 && !holds(after.Items, e.item) {
+		if e := &events[i].Value; e.weight > 0 && !containsID(after.Items, e.item) {
 			c.itemEdits.Add(e.item, graphstore.ItemBasketEdit{Basket: id.Hash})
 		}
 	}
 	return after
 }
 
-// timeOfUntimed is the time of a basket whose events have none. A reload makes no basket younger
-// unless it was written, and so takes one that is not stored for one that has expired.
-func (c *counter) timeOfUntimed(before codec.Basket, events []radix.Record[basketEvent]) int64 {
+// defaultTime returns the time of a basket whose events have none, which is usually the present. In a
+// reload, a basket that was not written since the last update keeps its stored time. If such a basket is
+// not stored it has expired before, and gets a time that makes it expire again.
+func (c *counter) defaultTime(before codec.Basket, events []radix.Record[basketEvent]) int64 {
 	if c.reload && events[0].Value.sequence == imported {
 		if before.Weight > 0 {
 			return before.At
@@ -124,10 +127,10 @@ func (c *counter) timeOfUntimed(before codec.Basket, events []radix.Record[baske
 	return c.now.UnixMicro()
 }
 
-func (c *counter) countRows(rows, joined, items int, expired bool) {
+func (c *counter) countRows(importedRows, joined, items int, expired bool) {
 	c.done.Imported.Baskets++
 	c.done.Imported.Items += int64(joined)
-	c.done.Imported.Repeats += int64(rows - joined)
+	c.done.Imported.Repeats += int64(importedRows - joined)
 	if expired {
 		c.done.Imported.Expired++
 	} else if items > c.settings.MaxBasket {
@@ -135,7 +138,8 @@ func (c *counter) countRows(rows, joined, items int, expired bool) {
 	}
 }
 
-// send takes back what a basket gave before and not after, and adds what it gives anew.
+// send emits the difference between a basket before and after: the weights that its pairs lose and gain,
+// and the items that leave and join it.
 func (c *counter) send(hash rrw.ID, before, after codec.Basket) {
 	stored := before.Items
 	if c.recount {
@@ -151,13 +155,13 @@ func (c *counter) send(hash rrw.ID, before, after codec.Basket) {
 		c.sendPairs(is, nil, after.Weight)
 	}
 	for _, item := range before.Items {
-		if !holds(after.Items, item) {
+		if !containsID(after.Items, item) {
 			c.itemEdits.Add(item, graphstore.ItemBasketEdit{Basket: hash, Change: -1})
 		}
 	}
 	for _, item := range after.Items {
-		if !holds(before.Items, item) {
-			c.itemEdits.Add(item, graphstore.ItemBasketEdit{Basket: hash, Change: +1, Gained: !holds(stored, item)})
+		if !containsID(before.Items, item) {
+			c.itemEdits.Add(item, graphstore.ItemBasketEdit{Basket: hash, Change: +1, Gained: !containsID(stored, item)})
 		}
 	}
 }
@@ -172,7 +176,7 @@ func (c *counter) sendPairs(items, other []rrw.ID, weight int32) {
 	})
 }
 
-func holds(sorted []rrw.ID, item rrw.ID) bool {
+func containsID(sorted []rrw.ID, item rrw.ID) bool {
 	_, found := slices.BinarySearch(sorted, item)
 	return found
 }

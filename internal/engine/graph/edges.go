@@ -12,7 +12,8 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// edgeListBytes is about what it takes to load a changed vertex. Changes favour the big ones.
+// edgeListBytes estimates the edges of a changed vertex. It is above the mean, since big vertices change
+// most often.
 const edgeListBytes = 16 << 10
 
 // An edgePass applies edits to a pair of edge tables.
@@ -45,7 +46,7 @@ func (rp *repair) editEdges(ctx context.Context, p *edgePass) error {
 				out := &side{repair: rp, pass: p, table: p.outgoing, changes: outChanges, rows: outRows}
 				in := &side{repair: rp, pass: p, table: p.incoming, changes: inChanges, rows: inRows}
 				moved, err := rp.editRange(ctx, p, r, out, in)
-				if err != nil || p.outgoing != graphstore.Edges { // cosine weights are not counted
+				if err != nil || p.outgoing != graphstore.Edges { // only the pass over the given weights is counted
 					return err
 				}
 				return rp.countEdits(out, in, moved)

@@ -58,7 +58,8 @@ type edgeChange struct {
 	weight    float64
 	sequence  uint32
 	increment bool // the weight is added, not set
-	// repeats joins it to the changes with the same sequence, which are rows of one queued import.
+	// repeats says how to combine the changes of this edge that have the same sequence. Those are rows of one
+	// queued import.
 	repeats Repeats
 }
 
@@ -82,8 +83,9 @@ func (w rowWriter) add(source, target rrw.ID, weight float64) {
 	}
 }
 
-// edgeEdits is all that one update does to a set of edges: first the changes, one by one, and then
-// the rows, whose weights for one edge combine into a total that is applied once.
+// edgeEdits is all that one update does to a table of edges. The changes are applied first, one by one.
+// Then combine folds the weights of an edge's rows into a total, and apply gives the new weight from the
+// old one and that total.
 type edgeEdits struct {
 	changes        ends[edgeChange]
 	rows           ends[rrw.Neighbour]

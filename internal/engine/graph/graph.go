@@ -1,7 +1,7 @@
 // Package graph applies changes to the stored graph, and keeps its walks and clusters exact.
 //
-// It has three phases. Each is a row of stages that go through the vertices one range of ids at a
-// time, and pass records on through a shuffle, so that none needs the whole graph in memory.
+// An update has three phases. Each is a series of stages that go through the vertices one range of ids at
+// a time, and pass records on through a shuffle, so that no stage needs the whole graph in memory.
 //
 //  1. An [intake] turns the queue and the import into a batch of records that hold ids, and stores
 //     the keys (queue.go, import.go, vertices.go, removals.go).
@@ -30,7 +30,7 @@ import (
 type Job struct {
 	Rebuild bool
 	Import  *Import
-	// LooseEnds are vertices that go if the update leaves them without an edge.
+	// LooseEnds are vertices to remove if the update leaves them without an edge.
 	LooseEnds []rrw.ID
 }
 
@@ -60,13 +60,13 @@ func newEnv(tx *store.Tx, state store.State, resources work.Resources) env {
 	return env{Pool: work.NewPool(resources), tx: tx, tables: graphstore.Open(tx, state), settings: state.Settings, size: state.Size}
 }
 
-// Update applies the queue and the job, and shows the clock each event.
+// Update applies the queue and the job, and passes the time of each event to the clock.
 func Update(ctx context.Context, tx *store.Tx, state store.State, clock *clock.Clock, resources work.Resources, job Job) (Result, error) {
 	e := newEnv(tx, state, resources)
 	defer e.Space.Close()
 	replace := job.Import != nil && job.Import.Replace
 	e.reload = replace && job.Import.Reload
-	firstImport := job.Import != nil && state.Input == "" // though updates of the empty graph came before it
+	firstImport := job.Import != nil && state.Input == "" // even if the empty graph has had updates
 	e.logged = !job.Rebuild && !state.NeedsBuild() && replace == e.reload && !firstImport
 
 	b, totals, err := readInput(ctx, e, state, clock, job.Import)
@@ -88,7 +88,7 @@ func Update(ctx context.Context, tx *store.Tx, state store.State, clock *clock.C
 	}
 
 	rebuild := !e.logged || e.reload || rebuildIsCheaper(b.edges, e.size)
-	const repaysAConnection = 200 // records
+	const repaysAConnection = 200 // with fewer records, further connections cost more than they save
 	if state.Built != nil && (b.edges.len() > repaysAConnection || rebuild && e.size.Edges > repaysAConnection) {
 		graphstore.OpenReaders(tx, e.Threads)
 		defer tx.CloseReaders(ctx)
@@ -109,7 +109,7 @@ func Update(ctx context.Context, tx *store.Tx, state store.State, clock *clock.C
 	return Result{Totals: totals, Size: e.size, Input: b.input, Rebuilt: rebuild, Logged: e.logged}, err
 }
 
-// grown adds to a count. A phase that goes through everything has counted from nothing.
+// grown returns a count after a phase. If the phase started from nothing, its growth is the whole count.
 func grown(stored, growth int64, fromNothing bool) int64 {
 	if fromNothing {
 		return growth

@@ -26,8 +26,8 @@ type Import struct {
 	ChoosesClock bool
 
 	Replace bool // the stored graph and the queue are dropped first
-	// Reload says that the replacement is a later state of the same data. The times of baskets stay,
-	// and what differs is logged. Of the queue, it matters only which baskets it names.
+	// Reload says that the replacement is a later state of the same data. Baskets keep their times, and what
+	// differs is logged. The queue then only tells which baskets were written.
 	Reload bool
 }
 
@@ -114,14 +114,14 @@ func inBlocks[T any](ctx context.Context, resources work.Resources, stage string
 	for range blocks {
 		empty <- nil
 	}
-	var user sync.WaitGroup
-	user.Go(func() {
+	var consumer sync.WaitGroup
+	consumer.Go(func() {
 		for block := range filled {
 			use(block)
 			empty <- block[:0]
 		}
 	})
-	defer user.Wait()
+	defer consumer.Wait()
 	defer close(filled)
 
 	block := <-empty

@@ -7,9 +7,9 @@ import (
 	"github.com/rrwd/rrwd/rrw"
 )
 
-// A keyCache remembers the ids of keys. Reading a large file is bound by these lookups, and they by
-// the latency of memory. So, unlike a map, it needs one cache line for a lookup, lets the caller
-// start many lookups at once, and takes the same room for keys of any length.
+// A keyCache remembers the ids of keys. These lookups limit how fast a large file is read, and they mostly
+// wait for memory. So, unlike a map, the cache reads one cache line for a lookup, lets the caller prefetch
+// many slots at once, and takes the same room for keys of any length.
 type keyCache struct {
 	seeds    [2]maphash.Seed
 	slots    []keySlot
@@ -89,7 +89,8 @@ func (c *keyCache) makeRoom() {
 	}
 }
 
-// forget spoils the key's slot: emptying it would hide the keys that were placed behind it.
+// forget gives the key's slot a fingerprint that matches no key. Emptying the slot would hide the keys
+// that were placed behind it.
 func (c *keyCache) forget(key fingerprint) {
 	if slot := c.find(key); slot.key[1] != 0 {
 		slot.key[1] = 2 // no fingerprint is even

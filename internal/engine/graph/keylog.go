@@ -22,7 +22,7 @@ const (
 	addKey keyAction = iota
 	pinKey           // added by name
 	removeKey
-	mentionKey // neither, but it must not be taken for another key
+	mentionKey // neither added nor removed, but checked for a collision
 )
 
 // A keyLog turns keys into ids, and records which vertices come and go.
@@ -38,13 +38,13 @@ func newKeyLog(e env) *keyLog {
 	return &keyLog{events: events, writer: events.Writer(), added: newKeyCache(e.Memory / 4)}
 }
 
-func (l *keyLog) add(key string) rrw.ID { return l.addAs(key, l.added.fingerprint(key)) }
+func (l *keyLog) add(key string) rrw.ID { return l.addFingerprinted(key, l.added.fingerprint(key)) }
 
-func (l *keyLog) addAs(key string, as fingerprint) rrw.ID {
-	id, found := l.added.get(as)
+func (l *keyLog) addFingerprinted(key string, hash fingerprint) rrw.ID {
+	id, found := l.added.get(hash)
 	if !found {
 		id = l.record(key, addKey)
-		l.added.put(as, id)
+		l.added.put(hash, id)
 	}
 	return id
 }
@@ -59,7 +59,7 @@ func (l *keyLog) addEnds(edges []Edge, use func(source, target rrw.ID, weight fl
 		}
 		l.added.warm(prints[:2*len(edges)])
 		for i := range edges {
-			use(l.addAs(edges[i].Source, prints[2*i]), l.addAs(edges[i].Target, prints[2*i+1]), edges[i].Weight)
+			use(l.addFingerprinted(edges[i].Source, prints[2*i]), l.addFingerprinted(edges[i].Target, prints[2*i+1]), edges[i].Weight)
 		}
 	}
 }

@@ -17,21 +17,21 @@ type effects struct {
 	members *spill.Shuffle[graphstore.MemberEdit]
 }
 
-// walkRowBytes is about what it takes to load a walk's row, for each of the vertices of its suffixes.
+// walkRowBytes estimates the bytes of stored walks that one vertex of a suffix makes the stage load.
 const walkRowBytes = 2 << 10
 
 // splice puts the suffixes together, gives each walk its new path, and stores it.
-func (rp *repair) splice(ctx context.Context, suffixVertices *spill.Shuffle[suffixVertex]) (effects, error) {
-	defer suffixVertices.Close()
+func (rp *repair) splice(ctx context.Context, suffixes *spill.Shuffle[suffixVertex]) (effects, error) {
+	defer suffixes.Close()
 	e := effects{spill.NewShuffle[graphstore.VisitEdit](rp.Space), spill.NewShuffle[graphstore.MemberEdit](rp.Space)}
-	ranges := rp.plan(suffixVertices.Len(), suffixVertices.Bytes(), walkRowBytes, rp.walkBytes())
+	ranges := rp.plan(suffixes.Len(), suffixes.Bytes(), walkRowBytes, rp.walkBytes())
 	err := rp.ForEachRange(ctx, "storing walks", ranges, func(ctx context.Context, r spill.Range) error {
-		return suffixVertices.Drain(r, func(suffixVertices []radix.Record[suffixVertex]) error {
-			stored, err := rp.tables.LoadWalks(ctx, scope(rp.rebuild, r, radix.Keys(suffixVertices)))
+		return suffixes.Drain(r, func(records []radix.Record[suffixVertex]) error {
+			stored, err := rp.tables.LoadWalks(ctx, scope(rp.rebuild, r, radix.Keys(records)))
 			if err != nil {
 				return err
 			}
-			if err := rp.spliceRange(stored, suffixVertices, e); err != nil {
+			if err := rp.spliceRange(stored, records, e); err != nil {
 				return err
 			}
 			return stored.Write()
@@ -40,20 +40,20 @@ func (rp *repair) splice(ctx context.Context, suffixVertices *spill.Shuffle[suff
 	return e, errors.Join(err, e.visits.Seal(), e.members.Seal())
 }
 
-func (rp *repair) spliceRange(stored *graphstore.WalkRows, suffixVertices []radix.Record[suffixVertex], e effects) error {
+func (rp *repair) spliceRange(stored *graphstore.WalkRows, records []radix.Record[suffixVertex], e effects) error {
 	walks := rp.settings.Walks
 	s := splicer{
 		seed:     rp.seed,
 		minLevel: rp.settings.MinLevel,
 		visits:   e.visits.Writer(),
-		members:  newPairCombiner(e.members.Writer(), len(suffixVertices)),
+		members:  newPairCombiner(e.members.Writer(), len(records)),
 		old:      make([]rrw.Path, walks),
 		new:      make([]rrw.Path, walks),
 	}
 	defer s.visits.Release()
 	defer s.members.release()
 
-	for start, group := range radix.Groups(suffixVertices) {
+	for start, group := range radix.Groups(records) {
 		if !rp.rebuild {
 			if err := stored.Get(start, s.old); err != nil {
 				return err
@@ -84,11 +84,11 @@ type splicer struct {
 }
 
 // forksOf returns the forks of one walk, given the vertices of its suffixes in order.
-func (s *splicer) forksOf(start rrw.ID, suffixVertices []radix.Record[suffixVertex]) []rrw.Fork {
-	s.forks, s.steps = s.forks[:0], slices.Grow(s.steps[:0], len(suffixVertices))
-	for i := range suffixVertices {
-		f := &suffixVertices[i].Value
-		if i == 0 || f.fork != suffixVertices[i-1].Value.fork {
+func (s *splicer) forksOf(start rrw.ID, records []radix.Record[suffixVertex]) []rrw.Fork {
+	s.forks, s.steps = s.forks[:0], slices.Grow(s.steps[:0], len(records))
+	for i := range records {
+		f := &records[i].Value
+		if i == 0 || f.fork != records[i-1].Value.fork {
 			s.forks = append(s.forks, rrw.Fork{From: start, At: start})
 		}
 		switch fork := &s.forks[len(s.forks)-1]; f.index {
@@ -105,15 +105,15 @@ func (s *splicer) forksOf(start rrw.ID, suffixVertices []radix.Record[suffixVert
 }
 
 // spliceAll gives each walk from a start its new path, and sends on the effects of those that differ.
-func (s *splicer) spliceAll(start rrw.ID, suffixVertices []radix.Record[suffixVertex]) {
-	s.sorter.SortBy(suffixVertices, func(f *suffixVertex) uint64 { return uint64(f.number)<<40 | uint64(f.fork)<<8 | uint64(f.index) })
+func (s *splicer) spliceAll(start rrw.ID, records []radix.Record[suffixVertex]) {
+	s.sorter.SortBy(records, func(f *suffixVertex) uint64 { return uint64(f.number)<<40 | uint64(f.fork)<<8 | uint64(f.index) })
 	for number, old := range s.old {
 		own := 0
-		for own < len(suffixVertices) && int(suffixVertices[own].Value.number) == number {
+		for own < len(records) && int(records[own].Value.number) == number {
 			own++
 		}
-		path := rrw.Splice(s.new[number], start, old, s.forksOf(start, suffixVertices[:own]))
-		s.new[number], suffixVertices = path, suffixVertices[own:]
+		path := rrw.Splice(s.new[number], start, old, s.forksOf(start, records[:own]))
+		s.new[number], records = path, records[own:]
 		if slices.Equal(old, path) {
 			continue
 		}

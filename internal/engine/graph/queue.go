@@ -50,7 +50,7 @@ func (b *batch) close() {
 type intake struct {
 	env
 	clock  *clock.Clock
-	noKeys bool // none is stored yet, so none needs reading
+	noKeys bool // no key is stored yet, so none has to be read
 	totals *tally
 }
 
@@ -82,8 +82,8 @@ func (in *intake) dropInput(ctx context.Context) error {
 	return in.tables.Empty(graphstore.Baskets, graphstore.ItemBaskets)
 }
 
-// takeQueue reads the queue, and sets aside the changes that cannot be applied. A batch holds only
-// ids, so after that it is read again.
+// takeQueue reads the queue into a batch. If some changes cannot be applied, it sets them aside, restores
+// the clock and reads the queue again, since they cannot be picked out of a batch.
 func (in *intake) takeQueue(ctx context.Context, input store.InputKind) (*batch, error) {
 	for untouched := *in.clock; ; *in.clock = untouched {
 		b, keys := newBatch(in.env, input), newKeyLog(in.env)
@@ -164,7 +164,7 @@ func (in *intake) readQueue(ctx context.Context, b *batch, keys *keyLog) (mixed 
 	return mixed, errors.Join(err, unknown, b.seal())
 }
 
-// observe shows the clock the time of an item, if it has one.
+// observe passes the time of an item to the clock, if the item has one.
 func (in *intake) observe(at, arrived time.Time) {
 	if !at.IsZero() {
 		in.clock.Observe(at, arrived)

@@ -24,7 +24,7 @@ type repair struct {
 // recluster runs the stages of a repair. Afterwards it removes the loose ends that have no edge.
 func recluster(ctx context.Context, e env, b *batch, rebuild bool, looseEnds []rrw.ID) (_ Totals, err error) {
 	rp := &repair{env: e, seed: rrw.Seed(e.settings.Seed), rebuild: rebuild, fromEdges: b.input == store.EdgeInput}
-	if rebuild { // which computes more than it waits
+	if rebuild { // a rebuild seldom waits for reads, so it needs no spare worker
 		rp.Workers = rp.Threads
 	}
 	edits := b.edges
@@ -56,8 +56,8 @@ func recluster(ctx context.Context, e env, b *batch, rebuild bool, looseEnds []r
 	return rp.totals.Value, err
 }
 
-// plan splits a stage that has records to handle, and would read about storedBytes if it touched
-// every vertex. Unless it does, each record makes it read about perRecord bytes.
+// plan cuts the work of a stage into ranges. A rebuild reads about storedBytes. A repair reads about
+// perRecord bytes for each of its records, but never more than a rebuild.
 func (rp *repair) plan(records, recordBytes, perRecord, storedBytes int64) []spill.Range {
 	if !rp.rebuild {
 		storedBytes = min(storedBytes, records*perRecord)

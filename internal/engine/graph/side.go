@@ -18,7 +18,7 @@ type side struct {
 	changes []radix.Record[edgeChange]    // those not yet applied, by vertex
 	rows    []radix.Record[rrw.Neighbour] // likewise
 
-	growth    int64 // a rebuild counts from nothing
+	growth    int64 // in edges; a rebuild counts from nothing
 	counts    ImportCounts
 	changed   int64 // edges
 	checksums edgeChecksums
@@ -49,8 +49,8 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 		ring = s.ringSorter.Sort(s.seed, vertex, slices.Clone(ring.Edges))
 	}
 
-	changes := takeOwn(&s.changes, vertex, &s.changeSorter, func(c *edgeChange) uint64 { return ring.Place(c.neighbour) })
-	rows := takeOwn(&s.rows, vertex, &s.edgeSorter, func(r *rrw.Neighbour) uint64 { return ring.Place(r.ID) })
+	changes := takeRecordsOf(&s.changes, vertex, &s.changeSorter, func(c *edgeChange) uint64 { return ring.Place(c.neighbour) })
+	rows := takeRecordsOf(&s.rows, vertex, &s.edgeSorter, func(r *rrw.Neighbour) uint64 { return ring.Place(r.ID) })
 	s.reweightings = s.reweightings[:0]
 	gains := 0
 	for len(changes) > 0 || len(rows) > 0 {
@@ -88,8 +88,8 @@ func (s *side) edit(vertex rrw.ID) (edit, error) {
 	return edit{before, after, s.reweightings}, nil
 }
 
-// takeOwn takes the records of a vertex, and sorts them by place.
-func takeOwn[T any](records *[]radix.Record[T], vertex rrw.ID, sorter *radix.Sorter[T], place func(*T) uint64) []radix.Record[T] {
+// takeRecordsOf cuts the records of a vertex off the front, and sorts them by their place on its ring.
+func takeRecordsOf[T any](records *[]radix.Record[T], vertex rrw.ID, sorter *radix.Sorter[T], place func(*T) uint64) []radix.Record[T] {
 	own := radix.CutPrefix(records, vertex)
 	sorter.SortBy(own, place)
 	return own
@@ -97,7 +97,7 @@ func takeOwn[T any](records *[]radix.Record[T], vertex rrw.ID, sorter *radix.Sor
 
 // foldChanges applies the changes of one edge, one by one, to its weight.
 func foldChanges(weight float64, changes []radix.Record[edgeChange]) float64 {
-	if len(changes) > 1 { // the removal of a vertex joins the batch late
+	if len(changes) > 1 { // removals of vertices were added to the batch out of order
 		slices.SortStableFunc(changes, func(a, b radix.Record[edgeChange]) int {
 			return cmp.Compare(a.Value.sequence, b.Value.sequence)
 		})

@@ -11,12 +11,12 @@ type Totals struct {
 	Changes     int64 // taken from the queue and applied
 	Rejected    int64
 	Expired     int64 // baskets
-	Late        int64 // those of them that had only just come
+	Late        int64 // expired baskets that were too old when they arrived
 	Walks       int64 // that changed, or all of them in a rebuild
 	LongestWalk int   // in steps, among those
 	Imported    ImportCounts
 	Growth      store.Size
-	// FromHashtags and FromOtherInput say that messages, and that anything else, added to the graph.
+	// FromHashtags says that messages added to the graph, and FromOtherInput that anything else did.
 	FromHashtags, FromOtherInput bool
 
 	// ChangedEnds counts two for each edge or vertex that changed.

@@ -20,7 +20,8 @@ type suffix struct {
 	number uint16 // of the walk
 }
 
-// A walker is a suffix under way. Its key is the vertex that it has reached.
+// A walker is a suffix that is still being computed. The record's key is the vertex that it has reached,
+// and arrival is the weight of the edge that led there.
 type walker struct {
 	start   rrw.ID
 	arrival float64
@@ -43,7 +44,7 @@ const (
 	firstStep
 )
 
-// A frontier is the walkers of the next round, and the suffixes as far as all rounds have taken them.
+// A frontier holds the walkers of the next round, and the vertices that all suffixes have reached so far.
 type frontier struct {
 	walkers        *spill.Shuffle[walker]
 	suffixVertices *spill.Shuffle[suffixVertex]

@@ -38,11 +38,11 @@ type Pool struct {
 // NewPool returns a pool, whose space the caller has to close.
 func NewPool(r Resources) *Pool {
 	workers := r.Threads + 1
-	// The rest of the budget is for the ranges in hand, and for garbage.
+	// The rest of the budget is for the ranges being worked on, and for garbage.
 	return &Pool{r, spill.NewSpace(r.Memory/3, int(min(r.Memory/32/int64(workers), 16<<20))), workers}
 }
 
-// Split cuts the ids into ranges that each stand for a few megabytes, given the bytes of all.
+// Split cuts all ids into ranges of a few megabytes each, given the bytes that all of them take.
 func (p *Pool) Split(bytes int64) []spill.Range {
 	return spill.Split(1 + bytes/min(p.Memory/64/int64(p.Workers), 4<<20))
 }
@@ -85,7 +85,7 @@ func (s *Shared[T]) Change(change func(*T)) {
 	change(&s.Value)
 }
 
-// These are about the memory that a part of a graph takes once it is loaded.
+// The functions below estimate the memory that a part of a graph takes once it is loaded.
 
 // KeyBytes estimates all keys.
 func KeyBytes(size store.Size) int64 { return size.Vertices * 128 }
