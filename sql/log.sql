@@ -35,6 +35,12 @@ SELECT count(*) FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) 
 -- name: baskets_before
 SELECT vertex FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) < $1;
 
+-- name: end_of_queued_history
+-- The time of the newest queued event that is not live ($5). There is a row only if that is before $4, and
+-- some event is too old for max_age ($1) or keep_snapshots ($2). $3 says that messages give baskets too.
+SELECT max(at) FROM {schema}.delta WHERE op IN ('add_basket', 'add_message') AND at <= queued_at - $5::interval
+HAVING max(at) < $4 AND bool_or(at < $1 AND (op = 'add_basket' OR $3) OR at < $2 AND op = 'add_message');
+
 -- name: would_expire
 SELECT EXISTS (SELECT FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0, 8) < $1)
     OR EXISTS (SELECT FROM {schema}.packed_snapshots WHERE at < $2);

@@ -11,8 +11,8 @@ const (
 	// LiveWithin is how long before its arrival a live event may be dated. A write without a time
 	// is dated by the server or the client, whose clocks differ a little.
 	LiveWithin = time.Minute
-	// historyAfter is the age from which an event is history.
-	historyAfter = 24 * time.Hour
+	// HistoryAfter is the age from which an event is history.
+	HistoryAfter = 24 * time.Hour
 )
 
 // Events is what a schema remembers of the events that it has applied.
@@ -48,6 +48,10 @@ func (c *Clock) Now() time.Time {
 // InHistory reports whether the clock stands at the end of some imported history.
 func (c *Clock) InHistory() bool { return c.Setting == settings.EventClock && c.Historical }
 
+// AwaitsHistory reports whether the schema is on the events clock but has applied no event yet, as
+// after an import that was only queued.
+func (c *Clock) AwaitsHistory() bool { return c.Setting == settings.EventClock && c.Newest == nil }
+
 // Guard tells the clock whether the schema has history that would expire at the server's time. If it has,
 // live events do not move the clock.
 func (c *Clock) Guard(wouldExpire bool) {
@@ -73,7 +77,7 @@ func (c *Clock) Reach(at time.Time) {
 		at = c.Wall
 	}
 	if c.Newest == nil || at.After(*c.Newest) {
-		c.Newest, c.Historical = new(at), c.Wall.Sub(at) > historyAfter
+		c.Newest, c.Historical = new(at), c.Wall.Sub(at) > HistoryAfter
 	}
 }
 

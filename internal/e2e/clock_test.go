@@ -99,6 +99,38 @@ func TestLiveWriteDoesNotExpireHistory(t *testing.T) {
 	}
 }
 
+func TestLiveWriteDoesNotExpireQueuedHistory(t *testing.T) {
+	t.Parallel()
+	queue := rrwd.ImportOptions{Queue: true}
+	for name, write := range liveWrites {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g := newGraph(t).set("max_age=24h", "hashtags=true")
+			g.importBaskets(hourlyBaskets(longAgo), queue)
+			write(g)
+			assert.True(t, g.update().ClockHeld)
+			assert.EqualValues(t, 4, g.status().Baskets)
+
+			g = newGraph(t).set("max_age=24h", "hashtags=true")
+			g.importMessages(said(0, "ben: #river #flood"), queue)
+			write(g)
+			assert.True(t, g.update().ClockHeld)
+			assert.EqualValues(t, 2, g.status().Baskets)
+
+			g = newGraph(t).set("keep_snapshots=24h")
+			g.importMessages(said(0, "ben: river flood"), queue)
+			write(g)
+			assert.True(t, g.update().ClockHeld)
+
+			g = newGraph(t).set("max_age=6h")
+			g.importBaskets(hourlyBaskets(time.Now().Add(-5*time.Hour)), queue)
+			write(g)
+			assert.False(t, g.update().ClockHeld, "a file that ends today runs live")
+			assert.Equal(t, rrwd.WallClock, g.status().Settings.Clock)
+		})
+	}
+}
+
 func TestLiveWriteGoesLiveWhenNothingIsAtStake(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {

@@ -14,18 +14,29 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// guardedClock returns the schema's clock, after telling it whether going live would expire history.
+// guardedClock returns the schema's clock, after telling it whether going live would expire history,
+// stored or still queued.
 func guardedClock(ctx context.Context, tx *store.Tx, state store.State) (_ *clock.Clock, err error) {
 	c, s := state.Clock(), state.Settings
 	var wouldExpire bool
-	if c.InHistory() && s.MaxAge+s.KeepSnapshots > 0 {
-		wouldExpire, err = store.One(ctx, tx, pgx.RowTo[bool], queries.WouldExpire, s.MaxAge.Before(c.Wall).UnixMicro(), s.KeepSnapshots.Before(c.Wall))
+	oldBaskets, oldSnapshots := s.MaxAge.Before(c.Wall), s.KeepSnapshots.Before(c.Wall)
+	switch {
+	case s.MaxAge == 0 && s.KeepSnapshots == 0: // nothing expires
+	case c.InHistory():
+		wouldExpire, err = store.One(ctx, tx, pgx.RowTo[bool], queries.WouldExpire, oldBaskets.UnixMicro(), oldSnapshots)
+	case c.AwaitsHistory():
+		var end time.Time
+		args := []any{oldBaskets, oldSnapshots, s.Hashtags, c.Wall.Add(-clock.HistoryAfter), clock.LiveWithin}
+		wouldExpire, err = store.Scan(ctx, tx, queries.EndOfQueuedHistory, args, &end)
+		if wouldExpire { // messages are taken before baskets, and must find the clock in the history already
+			c.Reach(end)
+		}
 	}
 	c.Guard(wouldExpire)
 	return c, err
 }
 
-var queries = sql.Bind[struct{ WouldExpire sql.Query }]()
+var queries = sql.Bind[struct{ WouldExpire, EndOfQueuedHistory sql.Query }]()
 
 // setClockForImport restarts the clock if the import replaces the graph and the schema holds no messages.
 // For a replay, it also moves the clock to the end of the step.
