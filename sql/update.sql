@@ -72,11 +72,16 @@ ROLLBACK TO before_queue;
 
 -- name: take_queue
 -- One statement sees all of a writer's transaction or none of it, and consumes just what it saw.
+-- The last column is there for its effect.
 WITH taken AS (DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) IN ('edges', 'baskets', 'vertices') RETURNING *)
-SELECT op, source, target, coalesce(weight, 0), items, at, queued_at, body FROM taken ORDER BY id;
+SELECT op, source, target, coalesce(weight, 0), items, at, queued_at, body,
+    CASE op WHEN 'remove_vertex' THEN {schema}.erase_label(source, id) IS NULL END
+FROM taken ORDER BY id;
 
 -- name: drop_queue
-DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) IN ('edges', 'baskets', 'vertices');
+-- Labels outlive the graph that an import replaces, so a removal must still erase them.
+WITH dropped AS (DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) IN ('edges', 'baskets', 'vertices') RETURNING op, source, id)
+SELECT {schema}.erase_label(source, id) FROM dropped WHERE op = 'remove_vertex';
 
 -- name: reject
 WITH taken AS (

@@ -75,6 +75,9 @@ func TestDocumentedRoles(t *testing.T) {
 	}
 
 	const denied = "permission denied"
+	require.NoError(t, g.try("SET LOCAL ROLE "+writerRole+"; SELECT rrwd.set_label('a', 'Tent')"))
+	require.ErrorContains(t, g.try("SET LOCAL ROLE "+readerRole+"; SELECT rrwd.set_label('a', 'Mat')"), denied)
+	assert.Equal(t, "a=Tent", g.labels())
 	require.ErrorContains(t, reader.AddVertex(background, "x"), denied)
 	_, err := writer.GetSameCluster(background, "c", 5)
 	require.ErrorContains(t, err, denied)

@@ -14,7 +14,7 @@ import (
 // Clear deletes everything but the settings.
 func (e *Engine) Clear(ctx context.Context) error {
 	return e.DB.Update(ctx, e.Wait, func(tx *store.Tx, state store.State) error {
-		for _, clearPart := range []func(context.Context, *store.Tx) error{store.ClearQueue, crowdstore.Clear, clearGraph} {
+		for _, clearPart := range []func(context.Context, *store.Tx) error{store.ClearQueue, store.ClearLabels, crowdstore.Clear, clearGraph} {
 			if err := clearPart(ctx, tx); err != nil {
 				return err
 			}

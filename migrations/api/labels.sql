@@ -1,0 +1,66 @@
+-- Labels are names for keys. No result depends on them, so they are written at once and not queued.
+
+CREATE OR REPLACE VIEW labels AS
+SELECT vertex, label FROM vertex_labels;
+COMMENT ON VIEW labels IS 'The name of each key that has one. The key need not be a vertex.';
+
+-- INSERT on delta is all that a writer has. So every role may insert into this view, whose first trigger
+-- checks for that right, and whose second writes the label with the owner's rights.
+CREATE OR REPLACE VIEW label_writes AS
+SELECT NULL::text AS vertex, NULL::text AS label WHERE false;
+GRANT INSERT ON label_writes TO PUBLIC;
+
+CREATE OR REPLACE FUNCTION check_label() RETURNS trigger LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+BEGIN
+    IF NOT has_table_privilege('delta', 'INSERT') THEN
+        RAISE insufficient_privilege USING MESSAGE = 'permission denied: setting a label needs INSERT on the table delta';
+    ELSIF (octet_length(NEW.vertex) BETWEEN 1 AND 1024) IS NOT TRUE THEN
+        RAISE check_violation USING MESSAGE = format('a key must have 1 to 1024 bytes: set_label(%L)', left(NEW.vertex, 60));
+    ELSIF octet_length(NEW.label) > 1024 THEN
+        RAISE check_violation USING MESSAGE = format('a label must have at most 1024 bytes: set_label(%L)', left(NEW.vertex, 60));
+    END IF;
+    RETURN NEW;
+END
+$$;
+CREATE OR REPLACE TRIGGER check_label INSTEAD OF INSERT ON label_writes FOR EACH ROW EXECUTE FUNCTION check_label();
+
+CREATE OR REPLACE FUNCTION store_label() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$
+BEGIN
+    -- A restore without grants lets any role put this function on a table of its own.
+    IF TG_RELID <> 'label_writes'::regclass THEN
+        RAISE insufficient_privilege;
+    ELSIF NEW.label <> '' THEN
+        INSERT INTO vertex_labels (vertex, label) VALUES (NEW.vertex, NEW.label)
+        ON CONFLICT (vertex) DO UPDATE SET label = excluded.label, position = excluded.position;
+    ELSE
+        DELETE FROM vertex_labels WHERE vertex = NEW.vertex;
+    END IF;
+    RETURN NEW;
+END
+$$;
+CREATE OR REPLACE TRIGGER store_label INSTEAD OF INSERT ON label_writes FOR EACH ROW EXECUTE FUNCTION store_label();
+
+CREATE OR REPLACE FUNCTION set_label(vertex text, label text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO {schema}.label_writes VALUES (vertex, label);
+END
+$$;
+COMMENT ON FUNCTION set_label(text, text) IS
+    'Names a key, with no need for an update. NULL or an empty label removes the name.';
+
+CREATE OR REPLACE FUNCTION set_label(vertex bigint, label text) RETURNS void
+LANGUAGE sql RETURN set_label(vertex::text, label);
+COMMENT ON FUNCTION set_label(bigint, text) IS
+    'Names a key, with no need for an update. NULL or an empty label removes the name.';
+
+CREATE OR REPLACE FUNCTION set_label(vertex uuid, label text) RETURNS void
+LANGUAGE sql RETURN set_label(vertex::text, label);
+COMMENT ON FUNCTION set_label(uuid, text) IS
+    'Names a key, with no need for an update. NULL or an empty label removes the name.';
+
+-- Deletes the label of a vertex whose removal an update has taken from this position of the queue.
+CREATE OR REPLACE FUNCTION erase_label(removed text, queued bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM {schema}.vertex_labels WHERE vertex = removed AND position < queued;
+END
+$$;

@@ -1,0 +1,2 @@
+-- name: clear_labels
+DELETE FROM {schema}.vertex_labels;
