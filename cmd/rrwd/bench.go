@@ -65,16 +65,22 @@ func (a *app) runBenchmark(config *bench.Config, run func(context.Context, bench
 func (a *app) printBench(results []bench.Row) error {
 	rows := make([][]any, len(results))
 	for i, r := range results {
-		var ratio, memory string
-		if r.Ratio >= 0.1 {
-			ratio = fmt.Sprintf("%.2f × %s", r.Ratio, r.Relative)
-		} else if r.Ratio > 0 {
-			ratio = fmt.Sprintf("%s / %.0f", r.Relative, 1/r.Ratio)
-		}
+		var memory string
 		if r.PeakRSS > 0 {
 			memory = humanize.IBytes(uint64(r.PeakRSS))
 		}
-		rows[i] = []any{r.Work, humanize.SIWithDigits(r.Value, 2, r.Unit), ratio, memory}
+		rows[i] = append(benchCells(r), memory)
 	}
 	return a.printResult(results, "WORK\tMEASURED\tRATIO\tPEAK RSS", rows)
+}
+
+// benchCells returns a measurement's work, value and ratio.
+func benchCells(r bench.Row) []any {
+	var ratio string
+	if r.Ratio >= 0.1 {
+		ratio = fmt.Sprintf("%.2f × %s", r.Ratio, r.Relative)
+	} else if r.Ratio > 0 {
+		ratio = fmt.Sprintf("%s / %.0f", r.Relative, 1/r.Ratio)
+	}
+	return []any{r.Work, humanize.SIWithDigits(r.Value, 2, r.Unit), ratio}
 }

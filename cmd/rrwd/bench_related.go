@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"math"
+	"runtime/debug"
+	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/rrwd/rrwd/cmd/rrwd/internal/bench"
@@ -16,12 +18,15 @@ func (a *app) benchRelatedCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "related FILE",
 		Short: "Measure how well related predicts your own baskets",
-		Long: `Measure how well related predicts the baskets of a file, beside the ten heaviest edges.
+		Long: `Measure how well related_to_all predicts the baskets of a file, and how fast, beside
+plain counts, item-kNN, RP3beta, EASE and session-kNN, each at its best setting.
 
-Every fifth basket is held out, and the rest are imported into a scratch schema. The
-figure is precision at 10: for each item of a held-out basket, the share of its ten
-suggestions that are in that basket. Baskets of over 100 items are left out at first,
-and then left in. The file is held in memory.`,
+The newest tenth of the baskets is held out, or every tenth if they have no times. The
+rest are imported into a scratch schema. Each question hides an item of a held-out
+basket, and asks with one other, with a rare one, or with a cart of up to ten. The
+score is NDCG at 10. Times are compared with P, a SELECT by primary key.
+
+The file is held in memory.`,
 		Example: "  rrwd bench related orders.csv\n  rrwd bench related --set similarity=cosine orders.csv",
 		Args:    takesArgs(1, 1),
 	}
@@ -50,26 +55,43 @@ and then left in. The file is held in memory.`,
 		if config.DSN, err = a.dsn(ctx, existing); err != nil {
 			return err
 		}
-		results, err := bench.Related(ctx, config, baskets.All(), settings)
+		debug.SetMemoryLimit(math.MaxInt64) // The peers do not spill.
+		report, err := bench.Related(ctx, config, baskets.All(), settings)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		return a.printPrecision(results)
+		return a.printRelatedReport(report)
 	}
 	return command
 }
 
-func (a *app) printPrecision(results []bench.Precision) error {
-	rows := make([][]any, len(results))
-	for i, r := range results {
-		var change string
-		if r.HeaviestEdges > 0 {
-			change = fmt.Sprintf("%+.1f%%", 100*(r.Related/r.HeaviestEdges-1))
-		}
-		rows[i] = []any{
-			r.Baskets, humanize.Comma(int64(r.Learnt)), humanize.Comma(int64(r.HeldOut)),
-			fmt.Sprintf("%.4f", r.HeaviestEdges), fmt.Sprintf("%.4f", r.Related), change,
-		}
+func (a *app) printRelatedReport(report bench.RelatedReport) error {
+	if a.json {
+		return a.printResult(report, "", nil)
 	}
-	return a.printResult(results, "BASKETS OF\tLEARNT\tHELD OUT\tHEAVIEST EDGES\tRELATED\tCHANGE", rows)
+	headings := "NDCG AT 10"
+	for _, peer := range report.Tasks[0].Peers {
+		headings += "\t" + strings.ToUpper(peer.Name)
+	}
+	var rows [][]any
+	for _, task := range report.Tasks {
+		row, ofBest := []any{task.Task}, ""
+		for _, peer := range task.Peers {
+			row = append(row, fmt.Sprintf("%.4f", peer.NDCG))
+		}
+		if task.OfBest > 0 {
+			ofBest = fmt.Sprintf("%.2f", task.OfBest)
+		}
+		rows = append(rows, append(row, fmt.Sprintf("%.4f", task.RRWD), ofBest))
+	}
+	if err := a.printResult(nil, headings+"\tRRWD\tOF THE BEST", rows); err != nil {
+		return err
+	}
+	fmt.Printf("\nThe top 1%% of sellers get %.0f%% of the catalogue's slots, and %.0f%% under counts.\n\n",
+		100*report.Bestsellers.RRWD, 100*report.Bestsellers.Counts)
+	rows = nil
+	for _, r := range report.Times {
+		rows = append(rows, benchCells(r))
+	}
+	return a.printResult(nil, "WORK\tMEASURED\tRATIO", rows)
 }

@@ -16,6 +16,13 @@ const (
 	queueRounds  = 3
 )
 
+const pointReadWork = "P: a SELECT by primary key"
+
+// pointRead returns the statement of yardstick P.
+func pointRead(table string) string {
+	return "SELECT weight FROM " + table + " WHERE source = $1 AND target = $2"
+}
+
 // query runs a statement and reads its rows.
 func (s *subject) query(sql string, args ...any) error {
 	rows, _ := s.pool.Query(s.ctx, sql, args...)
@@ -42,9 +49,9 @@ func (s *subject) measureReads() error {
 		call  func(round int) error
 		times samples
 	}{
-		{work: "P: a SELECT by primary key", call: func(round int) error {
+		{work: pointReadWork, call: func(round int) error {
 			pair := pairs[round%len(pairs)]
-			return s.query("SELECT weight FROM "+plain+" WHERE source = $1 AND target = $2", pair[0], pair[1])
+			return s.query(pointRead(plain), pair[0], pair[1])
 		}},
 		{work: "same_cluster in SQL", call: func(round int) error {
 			return s.query("SELECT * FROM "+s.schema+".same_cluster($1::text)", key(round))

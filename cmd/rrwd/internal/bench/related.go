@@ -5,118 +5,79 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rrwd/rrwd"
 )
 
-const (
-	suggestions  = 10
-	holdOutEvery = 5
-	largeBasket  = 100 // items; a basket with more is large
-	rankBatch    = 1000
-)
-
-// A Precision compares two rankings. For each item of a held-out basket it takes the share of ten
-// suggestions that are in that basket, and averages.
-type Precision struct {
-	Baskets       string  `json:"baskets"` // which ones took part
-	Learnt        int     `json:"learnt"`
-	HeldOut       int     `json:"held_out"`
-	HeaviestEdges float64 `json:"heaviest_edges"`
-	Related       float64 `json:"related"`
+// A RelatedReport says how good and how fast related_to_all is on one set of baskets.
+type RelatedReport struct {
+	Learnt  int         `json:"learnt"`
+	HeldOut int         `json:"held_out"`
+	Tasks   []TaskScore `json:"tasks"`
+	// Bestsellers is the share of the catalogue's slots that the top 1% of sellers get.
+	Bestsellers struct {
+		Counts float64 `json:"counts"`
+		RRWD   float64 `json:"rrwd"`
+	} `json:"bestsellers"`
+	Times []Row `json:"times"`
 }
 
-// A basket is distinct items, sorted.
-type basket []string
+// A TaskScore holds the NDCG at 10 of each recommender for one kind of question.
+type TaskScore struct {
+	Task   string      `json:"task"`
+	Peers  []PeerScore `json:"peers"`
+	RRWD   float64     `json:"rrwd"`
+	OfBest float64     `json:"of_best,omitempty"` // RRWD over the best peer's score, unless that is 0
+}
 
-// Related measures how well related predicts baskets that it has not seen: first without the large
-// baskets, and then, if there are any, with them. It holds all items in memory.
-func Related(ctx context.Context, config Config, items iter.Seq2[rrwd.BasketItem, error], settings func(*rrwd.Settings) error) ([]Precision, error) {
+// A PeerScore is that of a peer's best setting. It is chosen on the same questions, which flatters the peer.
+type PeerScore struct {
+	Name string  `json:"name"`
+	NDCG float64 `json:"ndcg"`
+}
+
+// Related measures how well related_to_all predicts baskets that it has not seen, beside classic
+// recommenders, and how long it takes. It holds all items in memory.
+func Related(ctx context.Context, config Config, items iter.Seq2[rrwd.BasketItem, error], settings func(*rrwd.Settings) error) (RelatedReport, error) {
 	baskets, err := groupBaskets(items)
 	if err != nil {
-		return nil, err
+		return RelatedReport{}, err
 	}
-	all := basketsUpTo(baskets, math.MaxInt)
-	if len(all) < holdOutEvery {
-		return nil, fmt.Errorf("it takes at least %d baskets of two or more items, and there are %d", holdOutEvery, len(all))
+	learnt, heldOut, err := holdOut(baskets)
+	if err != nil {
+		return RelatedReport{}, err
 	}
-	var results []Precision
-	err = withScratchSpace(ctx, config, func(r *run) error {
-		trial := func(name string, baskets []basket) error {
-			r.Log(fmt.Sprintf("Measuring on %d baskets of %s.", len(baskets), name))
-			result, err := r.precision(ctx, baskets, settings)
-			result.Baskets = name
-			results = append(results, result)
+	random := rand.New(rand.NewPCG(1, 1))
+	s := newShop(learnt, random)
+	tasks := s.drawTasks(heldOut, random)
+	if len(tasks) == 0 {
+		return RelatedReport{}, errors.New("no held-out basket has two items that the other baskets have too")
+	}
+	report := RelatedReport{Learnt: len(learnt), HeldOut: len(heldOut)}
+	err = withScratchSpace(ctx, config, func(r *run) (err error) {
+		r.Log(fmt.Sprintf("Learning from %d baskets, with %d held out.", len(learnt), len(heldOut)))
+		if err := r.learn(ctx, learnt, settings); err != nil {
 			return err
 		}
-		small := basketsUpTo(all, largeBasket)
-		if len(small) >= holdOutEvery {
-			if err := trial(fmt.Sprintf("2 to %d items", largeBasket), small); err != nil {
-				return err
-			}
+		if err := report.scoreRRWD(ctx, r, s, tasks); err != nil {
+			return err
 		}
-		if len(small) == len(all) {
-			r.Log(fmt.Sprintf("No basket has over %d items, so there is no second trial.", largeBasket))
-			return nil
-		}
-		return trial("2 or more items", all)
+		report.Times, err = r.timeSuggestions(ctx, s, random)
+		return err
 	})
-	return results, err
+	if err == nil {
+		err = report.scorePeers(ctx, config.Log, s, tasks)
+	}
+	return report, err
 }
 
-// groupBaskets returns the baskets in the order of their first rows.
-func groupBaskets(items iter.Seq2[rrwd.BasketItem, error]) ([]basket, error) {
-	var baskets []basket
-	positions := make(map[string]int)
-	for item, err := range items {
-		if err != nil {
-			return nil, err
-		}
-		position, known := positions[item.Basket]
-		if !known {
-			position, baskets = len(baskets), append(baskets, nil)
-			positions[strings.Clone(item.Basket)] = position
-		}
-		baskets[position] = append(baskets[position], strings.Clone(item.Item))
-	}
-	for i, b := range baskets {
-		slices.Sort(b)
-		baskets[i] = slices.Compact(b)
-	}
-	return baskets, nil
-}
-
-func basketsUpTo(baskets []basket, most int) []basket {
-	return slices.DeleteFunc(slices.Clone(baskets), func(b basket) bool { return len(b) < 2 || len(b) > most })
-}
-
-func (r *run) precision(ctx context.Context, baskets []basket, settings func(*rrwd.Settings) error) (Precision, error) {
-	var learnt, heldOut []basket
-	for i, b := range baskets {
-		if (i+1)%holdOutEvery == 0 {
-			heldOut = append(heldOut, b)
-		} else {
-			learnt = append(learnt, b)
-		}
-	}
-	schema := r.schema("related_" + strconv.Itoa(len(baskets)))
-	if err := r.learn(ctx, schema, learnt, settings); err != nil {
-		return Precision{}, err
-	}
-	heaviest, heaviestErr := r.score(ctx, heldOut,
-		"SELECT target FROM "+schema+`.edges WHERE source = item ORDER BY weight DESC, target COLLATE "C" LIMIT $2::integer`)
-	related, err := r.score(ctx, heldOut, "SELECT member FROM "+schema+".related(item, $2::integer)")
-	return Precision{Learnt: len(learnt), HeldOut: len(heldOut), HeaviestEdges: heaviest, Related: related}, errors.Join(heaviestErr, err)
-}
-
-func (r *run) learn(ctx context.Context, schema string, baskets []basket, settings func(*rrwd.Settings) error) error {
-	client, err := r.client(schema)
+func (r *run) learn(ctx context.Context, baskets []basket, settings func(*rrwd.Settings) error) error {
+	client, err := r.client(r.schema("related"))
 	if err != nil {
 		return err
 	}
@@ -125,43 +86,76 @@ func (r *run) learn(ctx context.Context, schema string, baskets []basket, settin
 	}
 	_, err = client.ImportBaskets(ctx, func(yield func(rrwd.BasketItem, error) bool) {
 		for i, b := range baskets {
-			for _, item := range b {
-				if !yield(rrwd.BasketItem{Basket: strconv.Itoa(i), Item: item}, nil) {
+			for _, item := range b.items {
+				if !yield(rrwd.BasketItem{Basket: strconv.Itoa(i), Item: item, At: b.at}, nil) {
 					return
 				}
 			}
 		}
 	}, rrwd.ImportOptions{Settings: settings})
+	if err != nil {
+		return err
+	}
+	return r.vacuumAndCheckpoint(ctx, client.Schema())
+}
+
+func (r *run) suggest(ctx context.Context, cart []string) ([]string, error) {
+	rows, _ := r.pool.Query(ctx, "SELECT member FROM "+r.schema("related")+".related_to_all($1::text[], $2::integer)", cart, suggestions)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
+func (report *RelatedReport) scoreRRWD(ctx context.Context, r *run, s *shop, tasks []task) (err error) {
+	recommend := remembering(func(cart []int) []int {
+		var members []string
+		if err == nil {
+			members, err = r.suggest(ctx, s.keysOf(cart))
+		}
+		return s.known(members)
+	})
+	for _, t := range tasks {
+		report.Tasks = append(report.Tasks, TaskScore{Task: t.name, RRWD: t.ndcg(recommend)})
+	}
+	report.Bestsellers.RRWD = s.bestsellerShare(recommend)
 	return err
 }
 
-// score returns the precision of a query that makes suggestions for "item". Those that it cannot
-// make, as for an item that is new, count as misses.
-func (r *run) score(ctx context.Context, heldOut []basket, query string) (float64, error) {
-	items := slices.Concat(heldOut...)
-	asked := len(items)
-	slices.Sort(items)
-	suggested := make(map[string][]string)
-	for batch := range slices.Chunk(slices.Compact(items), rankBatch) {
-		var item string
-		var members []string
-		rows, _ := r.pool.Query(ctx, "SELECT item, ARRAY("+query+") FROM unnest($1::text[]) AS item", []string(batch), suggestions)
-		if _, err := pgx.ForEachRow(rows, []any{&item, &members}, func() error {
-			suggested[item] = members
-			return nil
-		}); err != nil {
-			return 0, err
+func (report *RelatedReport) scorePeers(ctx context.Context, log func(string), s *shop, tasks []task) error {
+	report.Bestsellers.Counts = s.bestsellerShare(s.counts())
+	var previous string
+	for name, recommend := range s.peers() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if name != previous {
+			log("Scoring " + name + ".")
+		}
+		previous, recommend = name, remembering(recommend)
+		for i, t := range tasks {
+			report.Tasks[i].addPeer(name, t.ndcg(recommend))
 		}
 	}
-	hits := 0
-	for _, b := range heldOut {
-		for _, item := range b {
-			for _, member := range suggested[item] {
-				if _, found := slices.BinarySearch(b, member); found {
-					hits++
-				}
-			}
-		}
+	return nil
+}
+
+func (t *TaskScore) addPeer(name string, ndcg float64) {
+	i := slices.IndexFunc(t.Peers, func(p PeerScore) bool { return p.Name == name })
+	if i < 0 {
+		i, t.Peers = len(t.Peers), append(t.Peers, PeerScore{Name: name})
 	}
-	return float64(hits) / float64(asked*suggestions), nil
+	t.Peers[i].NDCG = max(t.Peers[i].NDCG, ndcg)
+	if ndcg > 0 && !slices.ContainsFunc(t.Peers, func(p PeerScore) bool { return p.NDCG > ndcg }) {
+		t.OfBest = t.RRWD / ndcg
+	}
+}
+
+// remembering answers each cart once, since the questions are drawn with repeats.
+func remembering(recommend recommender) recommender {
+	shelves := map[string][]int{}
+	return func(cart []int) []int {
+		key := fmt.Sprint(cart)
+		if _, known := shelves[key]; !known {
+			shelves[key] = recommend(cart)
+		}
+		return shelves[key]
+	}
 }
