@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) benchCrowdsCommand() *cobra.Command {
-	var labels string
+	var files bench.StreamFiles
 	var minActive int
 	var methods, pairs []string
 	command := &cobra.Command{
@@ -23,10 +23,17 @@ func (a *app) benchCrowdsCommand() *cobra.Command {
 		Long: `Judge each method of crowd discovery against labelled authors, with and without decay.
 It needs no database, and holds the file in memory.
 
-Figures are means over the UTC midnights from the stream's fourth day on. The score is
-0 both for leaving everyone alone and for one giant crowd, and 1 at best.`,
-		Args: takesArgs(1, 1),
+A message's label is in its column "label", or is its author's in --labels. Up to eight
+times are judged, at multiples of six hours. Precision is the mean share of an author's
+crowd that has their label, and recall the mean share of their label that is in their
+crowd. The score is the harmonic mean of the two, and 1 at best.`,
+		Example: "  rrwd bench crowds labelled.jsonl\n  rrwd bench crowds --labels authors.csv --methods nearest messages.csv",
+		Args:    takesArgs(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
+			files.Messages = args[0]
+			if err := files.Options.Validate(); err != nil {
+				return usageError{err}
+			}
 			change, err := parseSettings(pairs)
 			if err != nil {
 				return err
@@ -42,7 +49,7 @@ Figures are means over the UTC midnights from the stream's fourth day on. The sc
 				variants = append(variants, withDecay, withoutDecay)
 			}
 			debug.SetMemoryLimit(math.MaxInt64)
-			stream, err := bench.ReadLabelledStream(args[0], labels, minActive)
+			stream, err := bench.ReadLabelledStream(files, minActive)
 			if err != nil {
 				return err
 			}
@@ -55,17 +62,18 @@ Figures are means over the UTC midnights from the stream's fourth day on. The sc
 				}
 				figure := func(f float64) string { return fmt.Sprintf("%.3f", f) }
 				results, rows = append(results, r), append(rows, []any{
-					r.Method, r.Decay, figure(r.Purity), figure(r.NMI), figure(r.Score), figure(r.Largest), humanize.Comma(int64(r.MessagesPerSecond)),
+					r.Method, r.Decay, figure(r.Precision), figure(r.Recall), figure(r.Score), humanize.Comma(int64(r.MessagesPerSecond)),
 				})
 			}
-			return a.printResult(results, "METHOD\tDECAY\tPURITY\tNMI\tSCORE\tLARGEST\tMESSAGES/S", rows)
+			return a.printResult(results, "METHOD\tDECAY\tPRECISION\tRECALL\tSCORE\tMESSAGES/S", rows)
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&labels, "labels", "", "`file` with an author and a label on each row")
-	flags.IntVar(&minActive, "min-active", 30, "leave out midnights with fewer labelled authors in the past day")
+	flags.SortFlags = false
+	flags.StringVar(&files.Labels, "labels", "", "`file` with an author and a label on each row")
+	flags.IntVar(&minActive, "min-active", 200, "leave out times with fewer labelled authors in the past day")
 	flags.StringSliceVar(&methods, "methods", []string{"nearest", "cda", "exact"}, "those to run")
 	flags.StringArrayVar(&pairs, "set", nil, "change a setting, as `name=value`")
-	cobra.CheckErr(command.MarkFlagRequired("labels"))
+	addFileFlagsOf(messagesKind, flags, &files.Options)
 	return command
 }

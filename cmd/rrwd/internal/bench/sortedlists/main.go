@@ -1,7 +1,7 @@
 // Command sortedlists runs the method cda on prefix trees and on sorted lists of signatures, the
 // baseline of the paper's section 4.6.
 //
-//	go run ./cmd/rrwd/internal/bench/sortedlists [-min-active N] MESSAGES LABELS
+//	go run ./cmd/rrwd/internal/bench/sortedlists [-min-active N] MESSAGES [LABELS]
 package main
 
 import (
@@ -42,9 +42,9 @@ func (l *sortedList) Nearest(signature uint64) (uint64, bool) {
 }
 
 func main() {
-	minActive := flag.Int("min-active", 30, "leave out midnights with fewer authors")
+	minActive := flag.Int("min-active", 200, "leave out times with fewer authors")
 	flag.Parse()
-	data, err := bench.ReadLabelledStream(flag.Arg(0), flag.Arg(1), *minActive)
+	data, err := bench.ReadLabelledStream(bench.StreamFiles{Messages: flag.Arg(0), Labels: flag.Arg(1)}, *minActive)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func main() {
 	}
 	tokeniser := crowd.NewTokeniser(defaults.StopWords, defaults.Keywords)
 	for _, index := range []string{"prefix trees", "sorted lists"} {
-		var q bench.CrowdQuality
+		found := map[time.Time][]rrwd.Crowd{}
 		stream, started := crowd.New(config), time.Now()
 		for _, m := range data.Messages {
 			_ = stream.Advance(m.At, func(s crowd.Snapshot) error { // which returns only this function's error
@@ -66,13 +66,16 @@ func main() {
 						crowds[i].Members = append(crowds[i].Members, rrwd.CrowdMember(member))
 					}
 				}
-				data.Judge(&q, s.At, crowds)
+				if at := s.At.UTC(); data.Judges(at) {
+					found[at] = crowds
+				}
 				return nil
 			})
 			stream.Add(crowd.Message{Author: m.Author, At: m.At, Terms: tokeniser.Terms(m.Text)})
 		}
-		fmt.Printf("%s: purity %.3f, NMI %.3f, score %.3f, largest %.3f, %.0f messages/s\n",
-			index, q.Purity, q.NMI, q.Score, q.Largest, float64(len(data.Messages))/time.Since(started).Seconds())
+		q := data.Judge(found)
+		fmt.Printf("%s: precision %.3f, recall %.3f, score %.3f, %.0f messages/s\n",
+			index, q.Precision, q.Recall, q.Score, float64(len(data.Messages))/time.Since(started).Seconds())
 		config.NewIndex = func() crowd.SignatureIndex { return new(sortedList) }
 	}
 }
