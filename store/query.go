@@ -38,6 +38,14 @@ func Exec(ctx context.Context, r Runner, query sql.Query, args ...any) error {
 	})
 }
 
+// Send runs the statements of a batch, if it has any, in one round trip.
+func Send(ctx context.Context, r Runner, batch *pgx.Batch) error {
+	if batch.Len() == 0 {
+		return nil
+	}
+	return r.Use(ctx, func(conn Conn) error { return conn.SendBatch(ctx, batch).Close() })
+}
+
 // One reads the first row of a query. If there is none, it returns [pgx.ErrNoRows].
 func One[T any](ctx context.Context, r Runner, scan pgx.RowToFunc[T], query sql.Query, args ...any) (value T, err error) {
 	err = r.Use(ctx, func(conn Conn) (err error) {

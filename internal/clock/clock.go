@@ -34,7 +34,7 @@ type Clock struct {
 	Setting string
 	Auto    bool
 
-	ignoresLive bool
+	guardsHistory bool
 }
 
 // Now returns the time by the schema's clock, which is never later than the server's.
@@ -53,19 +53,22 @@ func (c *Clock) InHistory() bool { return c.Setting == settings.EventClock && c.
 func (c *Clock) AwaitsHistory() bool { return c.Setting == settings.EventClock && c.Newest == nil }
 
 // Guard tells the clock whether the schema has history that would expire at the server's time. If it has,
-// live events do not move the clock.
+// the clock does not jump to the present.
 func (c *Clock) Guard(wouldExpire bool) {
-	c.ignoresLive = wouldExpire
+	c.guardsHistory = wouldExpire
 	c.Held = c.Held && wouldExpire
 }
 
 // Observe lets an event move the clock, given when it was queued or imported.
 func (c *Clock) Observe(at, arrived time.Time) {
-	if at.After(arrived.Add(-LiveWithin)) {
-		if c.ignoresLive {
-			c.Held = true
-			return
-		}
+	live := at.After(arrived.Add(-LiveWithin))
+	// A writer that lags by minutes is not live, but it would make the clock jump just as far.
+	jumpsToToday := c.Wall.Sub(at) <= HistoryAfter && (c.Newest == nil || at.Sub(*c.Newest) > HistoryAfter)
+	if c.guardsHistory && (live && (c.Historical || c.Newest == nil) || jumpsToToday) {
+		c.Held = true
+		return
+	}
+	if live {
 		c.Choose(settings.WallClock)
 	}
 	c.Reach(at)
@@ -91,7 +94,7 @@ func (c *Clock) Choose(setting string) {
 // Restart forgets all events, and unless keepSetting is true chooses the wall clock. It is for a schema
 // that no longer holds any basket or message.
 func (c *Clock) Restart(keepSetting bool) {
-	c.Events, c.ignoresLive = Events{}, false
+	c.Events, c.guardsHistory = Events{}, false
 	if !keepSetting {
 		c.Choose(settings.WallClock)
 	}

@@ -99,6 +99,23 @@ func TestLiveWriteDoesNotExpireHistory(t *testing.T) {
 	}
 }
 
+func TestLaggingWriterDoesNotExpireHistory(t *testing.T) {
+	t.Parallel()
+	for _, write := range []string{"add_basket('new', ARRAY['x'], %s)", "add_message('ana', '#x', %s)"} {
+		g := newGraph(t).set("max_age=24h", "hashtags=true")
+		g.importBaskets(hourlyBaskets(longAgo), rrwd.ImportOptions{})
+		g.exec("SELECT rrwd." + fmt.Sprintf(write, "now() - interval '20 minutes'"))
+		assert.True(t, g.update().ClockHeld)
+		assert.EqualValues(t, 4, g.status().Baskets)
+
+		// A backlog that catches up step by step is no jump.
+		g = newGraph(t).set("max_age=24h", "hashtags=true")
+		g.importBaskets(hourlyBaskets(time.Now().Add(-30*time.Hour)), rrwd.ImportOptions{})
+		g.exec("SELECT rrwd." + fmt.Sprintf(write, "now() - interval '20 hours'"))
+		assert.False(t, g.update().ClockHeld)
+	}
+}
+
 func TestLiveWriteDoesNotExpireQueuedHistory(t *testing.T) {
 	t.Parallel()
 	queue := rrwd.ImportOptions{Queue: true}

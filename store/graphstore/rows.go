@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"iter"
 	"maps"
 	"slices"
 
@@ -35,6 +36,16 @@ func (c *columns) add(r row) {
 	c.vertices = append(c.vertices, int64(r.vertex))
 	c.parts = append(c.parts, r.part)
 	c.data = append(c.data, r.data)
+}
+
+func (c *columns) rows() iter.Seq2[row, error] {
+	return func(yield func(row, error) bool) {
+		for i, data := range c.data {
+			if !yield(row{rrw.ID(c.vertices[i]), c.parts[i], data}, nil) {
+				return
+			}
+		}
+	}
 }
 
 // joined returns the data as one value, and the start and size of each row in it. Both sides take
@@ -215,24 +226,9 @@ func (s *rowSet) Write() error {
 		batch.Queue(tx.SQL(s.query(queries.PutRows)), updates.vertices, updates.parts, data, starts, sizes)
 	}
 	return tx.Write(s.written.total+changed*rowOverhead, func(ctx context.Context, r store.Runner) error {
-		return r.Use(ctx, func(conn store.Conn) (err error) {
-			if batch.Len() > 0 {
-				err = conn.SendBatch(ctx, &batch).Close()
-			}
-			if err == nil && len(inserts.parts) > 0 {
-				err = copyRows(ctx, conn, pgx.Identifier{r.Schema(), string(table)}, inserts)
-			}
+		if err := store.Send(ctx, r, &batch); err != nil || len(inserts.parts) == 0 {
 			return err
-		})
+		}
+		return store.Copy(ctx, r, string(table), "vertex part data", inserts.rows(), func(r row) []any { return []any{int64(r.vertex), r.part, r.data} })
 	})
-}
-
-// copyRows is store.Copy for the bulk of a build, without a coroutine switch and a slice for each row.
-func copyRows(ctx context.Context, conn store.Conn, table pgx.Identifier, rows columns) error {
-	values := make([]any, 3)
-	_, err := conn.CopyFrom(ctx, table, []string{"vertex", "part", "data"}, pgx.CopyFromSlice(len(rows.parts), func(i int) ([]any, error) {
-		values[0], values[1], values[2] = rows.vertices[i], rows.parts[i], rows.data[i]
-		return values, nil
-	}))
-	return err
 }

@@ -62,7 +62,7 @@ func Start(ctx context.Context, tx *store.Tx, state store.State, clock *clock.Cl
 		tokeniser: sync.OnceValue(state.Settings.Tokeniser), makesBaskets: state.Settings.Hashtags && state.Input != store.EdgeInput,
 	}
 	if at := taken.NewestPast; at != nil {
-		clock.Reach(*at)
+		clock.Observe(*at, clock.Wall)
 	}
 	if at := taken.NewestLive; at != nil {
 		clock.Observe(*at, *at)

@@ -50,13 +50,12 @@ func (b *batch) close() {
 type intake struct {
 	env
 	clock  *clock.Clock
-	noKeys bool // no key is stored yet, so none has to be read
 	totals *tally
 }
 
 // readInput takes the queue and then the import, if there is one, and stores their vertices.
 func readInput(ctx context.Context, e env, state store.State, clock *clock.Clock, file *Import) (b *batch, _ Totals, err error) {
-	in := &intake{env: e, clock: clock, noKeys: state.Built == nil, totals: new(tally)}
+	in := &intake{env: e, clock: clock, totals: new(tally)}
 	if file != nil && file.Replace && !file.Reload {
 		b, err = newBatch(e, ""), in.dropInput(ctx)
 	} else {

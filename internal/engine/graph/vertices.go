@@ -61,17 +61,10 @@ func (in *intake) storeVertices(ctx context.Context, log *keyLog, replace bool) 
 	if replace {
 		bytes += work.KeyBytes(in.size)
 	}
-	// With nothing to read first, the next stage can begin while these keys are being written.
-	noKeys := in.noKeys
-	in.noKeys = noKeys && log.events.Len() == 0
 	var all work.Shared[collisions]
 	err := in.ForEachRange(ctx, "storing vertices", in.Split(bytes), func(ctx context.Context, r spill.Range) error {
 		return log.events.Drain(r, func(events []radix.Record[keyEvent]) error {
-			var known graphstore.Scope
-			if !noKeys {
-				known = scope(replace, r, radix.Keys(events))
-			}
-			stored, err := in.tables.Keys.Load(ctx, known)
+			stored, err := in.tables.Keys.Load(ctx, scope(replace, r, radix.Keys(events)))
 			if err != nil {
 				return err
 			}
