@@ -49,7 +49,7 @@ linters:
     depguard:
       rules:
         computation:
-          files: ["${base-path}/{rrw,crowd,settings}/**", "${base-path}/internal/{clock,codec,fault,leiden,lineage,radix,seq,spill,unionfind}/**"]
+          files: ["${base-path}/{rrw,crowd,rank,settings}/**", "${base-path}/internal/{clock,codec,fault,leiden,lineage,radix,seq,spill,unionfind}/**"]
           list-mode: lax
           allow:
             - github.com/rrwd/rrwd/crowd
@@ -60,6 +60,7 @@ linters:
             - github.com/rrwd/rrwd/internal/radix
             - github.com/rrwd/rrwd/internal/spill
             - github.com/rrwd/rrwd/internal/unionfind
+            - github.com/rrwd/rrwd/rank
             - github.com/rrwd/rrwd/rrw
             - github.com/rrwd/rrwd/settings
           deny:

@@ -72,6 +72,8 @@ type NetChange struct {
 	Flicker bool `json:"flicker"`
 	// Score is what changes are ranked by. Its scale may differ between releases.
 	Score float64 `json:"score"`
+	// Together is [Explanation.Together] for the pair as of the last update, even if the span ends earlier.
+	Together float64 `json:"together"`
 }
 
 // A RisingVertex is new, or has gained far more than its usual share of baskets, or of edges that
@@ -95,7 +97,7 @@ func (c *Client) Digest(ctx context.Context, options DigestOptions) (Digest, err
 		return Digest{}, err
 	}
 	changes := mapSlice(d.Changes, func(c digest.NetChange) NetChange {
-		return NetChange{ClusterChange{c.UpdateID, c.At, c.Vertex, c.Member, Tie(c.Old), Tie(c.New)}, c.Flicker, c.Score}
+		return NetChange{ClusterChange{c.UpdateID, c.At, c.Vertex, c.Member, Tie(c.Old), Tie(c.New)}, c.Flicker, c.Score, c.Together}
 	})
 	rising := mapSlice(d.Rising, func(v digest.RisingVertex) RisingVertex { return RisingVertex(v) })
 	return Digest{Span(d.Span), changes, rising, d.Lasting, d.Flickers}, nil

@@ -20,7 +20,7 @@ var queries = sql.Bind[struct {
 	ClusterPageOfShards, CommunityPage                                               sql.Query
 	SameCluster, Vertices, Edges, Walks, Clusters, FirstVertices                     sql.Query
 	SearchVertices, StepsAmong                                                       sql.Query
-	Related, RelatedToAll                                                            sql.Query
+	Related, RelatedToAll, Recommend                                                 sql.Query
 	Status, RecentUpdates                                                            sql.Query
 }]()
 

@@ -142,9 +142,6 @@ func validateTime(at time.Time) error {
 }
 
 func validateKey(role, key string) error {
-	if isShortASCII(key) {
-		return nil
-	}
 	switch {
 	case key == "":
 		return fault.Invalid("%s is empty", role)
@@ -156,16 +153,4 @@ func validateKey(role, key string) error {
 		return fault.Invalid("%s %q is not UTF-8", role, key)
 	}
 	return nil
-}
-
-// isShortASCII is a fast path for keys of 1 to 16 ASCII bytes without a NUL, which most keys are.
-func isShortASCII(key string) bool {
-	if len(key) == 0 || len(key) > 16 {
-		return false
-	}
-	var outside byte
-	for i := range len(key) {
-		outside |= key[i] | (key[i] - 1) // NUL wraps round
-	}
-	return outside < utf8.RuneSelf
 }

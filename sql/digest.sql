@@ -32,6 +32,14 @@ SELECT id, key, added_in FROM {schema}.vertex_keys WHERE id = ANY ($1);
 -- name: update_times
 SELECT id, at FROM {schema}.update_log WHERE id = ANY ($1);
 
+-- name: weights_between
+SELECT {schema}.weight_between(a, b)
+FROM (
+    SELECT id AS a, lead(id) OVER (ORDER BY place) AS b, place FROM unnest($1::bigint[]) WITH ORDINALITY AS ends (id, place)
+) AS pairs
+WHERE place % 2 = 1
+ORDER BY place;
+
 -- name: oldest_basket
 SELECT min({schema}.int8_at(data, 0, 8)) FROM {schema}.packed_baskets;
 

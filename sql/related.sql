@@ -1,16 +1,17 @@
--- The first two use public names only. An unknown vertex gives a row without a score.
+-- The first three use public names only.
 
 -- name: related
+-- An unknown vertex gives a row without a score.
 SELECT $1::text, NULL::double precision WHERE NOT EXISTS (SELECT FROM {schema}.vertices WHERE key = $1)
 UNION ALL
 SELECT member, score FROM {schema}.related($1::text, $2::integer);
 
 -- name: related_to_all
-SELECT wanted.key, NULL::double precision
-FROM unnest($1::text[]) AS wanted (key)
-WHERE NOT EXISTS (SELECT FROM {schema}.vertices AS v WHERE v.key = wanted.key)
-UNION ALL
 SELECT member, score FROM {schema}.related_to_all($1::text[], $2::integer);
+
+-- name: recommend
+SELECT member, score, coalesce(because, ''), together
+FROM {schema}.recommend($1::text[], $2::integer, $3::double precision[], $4::text[], $5::text[]);
 
 -- name: shared_walks
 -- One statement, so that the count, the paths and the weights are of one snapshot.
@@ -29,6 +30,8 @@ WITH ends AS (
 SELECT
     ends.a IS NOT NULL,
     ends.b IS NOT NULL,
+    coalesce({schema}.weight_between(ends.a, ends.b), 0),
+    (SELECT baskets > 0 FROM {schema}.state),
     (SELECT count(*) FROM shared),
     shown.number,
     shown.level,

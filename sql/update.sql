@@ -39,7 +39,7 @@ SELECT EXISTS (
 
 -- name: state
 SELECT settings, built, vertices, edges, baskets, coalesce((SELECT kind FROM {schema}.feed), ''),
-    update_id + 1, newest_event, historical, clock_held, clock_timestamp(), has_hashtags, has_other_input, last_attempt,
+    update_id + 1, newest_event, historical, clock_held, clock_timestamp(), has_hashtags, has_other_input, needs_ranking, last_attempt,
     api_hash, schema_name, to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
 FROM {schema}.state;
 
@@ -56,7 +56,7 @@ ON CONFLICT (only_row) DO UPDATE SET kind = excluded.kind, refuses = excluded.re
 UPDATE {schema}.state
 SET settings = settings || $1::text::jsonb, built = settings || $1::text::jsonb,
     vertices = $2, edges = $3, baskets = $4, newest_event = $5, historical = $6, clock_held = $7,
-    has_hashtags = $8, has_other_input = $9, last_attempt = $10,
+    has_hashtags = $8, has_other_input = $9, last_attempt = $10, needs_ranking = false,
     late_baskets = late_baskets + $11, late_messages = late_messages + $12, last_update_at = clock_timestamp();
 
 -- name: lock_for_reading

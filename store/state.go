@@ -24,6 +24,8 @@ type State struct {
 	WallTime time.Time // the server's
 	// HasHashtags says that messages have added to the graph, and HasOtherInput that anything else has.
 	HasHashtags, HasOtherInput bool
+	// NeedsRanking says that a migration has left it to the next update to rank the baskets.
+	NeedsRanking bool
 	// Attempt is the number of the last update that committed. Those that failed have numbers too.
 	Attempt int64
 
@@ -63,7 +65,7 @@ func (s *State) SetClock(c *clock.Clock) { s.Events, s.Settings.Clock = c.Events
 func ReadState(ctx context.Context, r Runner) (s State, err error) {
 	var createdAs string
 	_, err = Scan(ctx, r, queries.State, nil, &s.Settings, &s.Built, &s.Vertices, &s.Edges, &s.Baskets, &s.Input, &s.UpdateID,
-		&s.Events.Newest, &s.Events.Historical, &s.Events.Held, &s.WallTime, &s.HasHashtags, &s.HasOtherInput, &s.Attempt,
+		&s.Events.Newest, &s.Events.Historical, &s.Events.Held, &s.WallTime, &s.HasHashtags, &s.HasOtherInput, &s.NeedsRanking, &s.Attempt,
 		&s.apiHash, &createdAs, &s.hasCitus)
 	if err == nil && createdAs != r.Schema() {
 		return s, fmt.Errorf("schema %q was created as %q, and works only under that name: rename it back", r.Schema(), createdAs)

@@ -27,7 +27,7 @@ func (a *app) printDigest(d rrwd.Digest) error {
 		} else {
 			lasting--
 		}
-		changes = append(changes, []any{c.Member, describeChange(c), c.Vertex, levels(c), cmp.Or(c.New.Support, c.Old.Support), utc(c.At)})
+		changes = append(changes, []any{c.Member, describeChange(c), c.Vertex, weightText(c.Together), levels(c), cmp.Or(c.New.Support, c.Old.Support), utc(c.At)})
 	}
 	for _, v := range d.Rising {
 		expected := "new"
@@ -36,7 +36,7 @@ func (a *app) printDigest(d rrwd.Digest) error {
 		}
 		rising = append(rising, []any{v.Key, humanize.Comma(v.Gains), expected})
 	}
-	if err := a.printResult(nil, "\nMEMBER\tCHANGE\tCLUSTER\tLEVEL\tSUPPORT\tLAST CHANGED", changes); err != nil {
+	if err := a.printResult(nil, "\nMEMBER\tCHANGE\tCLUSTER\tTOGETHER NOW\tLEVEL\tWALKS\tLAST CHANGED", changes); err != nil {
 		return err
 	}
 	if err := a.printResult(nil, "\nNEW OR RISING\tGAINS\tEXPECTED", rising); err != nil {

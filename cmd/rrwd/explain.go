@@ -13,8 +13,9 @@ import (
 func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain KEY KEY",
-		Short: "Print the walks that put two vertices in one cluster",
-		Long: `Print the walks that put two vertices in one cluster, highest level first.
+		Short: "Print how often two vertices occur together, and the walks that hold both",
+		Long: `Print how many baskets two vertices share, or the weight of their edge. Then print the
+walks that put them in one cluster, highest level first.
 
 Each step shows its weight and, after L, its level. A vertex has the level of its last
 step, and a walk ties two vertices at the lower of their levels.`,
@@ -41,10 +42,11 @@ step, and a walk ties two vertices at the lower of their levels.`,
 }
 
 func describeTie(a, b string, e rrwd.Explanation) string {
+	text := fmt.Sprintf("%q and %q %s.\n", a, b, describeTogether(e))
 	if e.Support == 0 {
-		return fmt.Sprintf("No walk holds both %q and %q, so they share no cluster. 'rrwd cluster KEY --min-level 0' lists those that do.", a, b)
+		return text + "No walk holds both, so they share no cluster. 'rrwd cluster KEY --min-level 0' lists those that do."
 	}
-	text := fmt.Sprintf("%q and %q share %s, and a cluster up to level %d.", a, b, count(e.Support, "walk"), e.Walks[0].Level)
+	text += fmt.Sprintf("They share %s, and a cluster up to level %d.", count(e.Support, "walk"), e.Walks[0].Level)
 	if len(e.Walks) < e.Support {
 		text += " --limit shows more of the walks."
 	}
@@ -59,3 +61,15 @@ func drawWalk(walk rrwd.SharedWalk) string {
 	}
 	return text.String()
 }
+
+func describeTogether(e rrwd.Explanation) string {
+	switch {
+	case e.InBaskets:
+		return "are together in " + count(int64(e.Together), "basket")
+	case e.Together == 0:
+		return "have no edge"
+	}
+	return "have an edge of weight " + weightText(e.Together)
+}
+
+func weightText(weight float64) string { return fmt.Sprintf("%.7g", weight) }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,28 +16,60 @@ func (a *app) relatedCommand() *cobra.Command {
 		Use:   "related KEY...",
 		Short: "Print the vertices most related to one, or to a whole cart",
 		Long: `Print the vertices most related to one key, or to several together, best first.
+A cart may hold unknown keys.
 
-The score blends the weights of a vertex's edges with the walks through it.`,
-		Example:           "  rrwd related tent\n  rrwd related -n 3 tent stove",
+--shelf also says why each is there, and fills a short list with recent bestsellers.
+--weights, --among and --excluding imply it. They take lists with commas, quoted as in CSV.`,
+		Example:           "  rrwd related tent\n  rrwd related -n 3 tent stove\n  rrwd related tent stove --weights 1,3 --excluding pegs",
 		Args:              takesArgs(1, anyNumber),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	limit := addLimit(command, "vertices")
+	limit, flags := addLimit(command, "vertices"), command.Flags()
+	var options rrwd.RecommendOptions
+	shelf := flags.Bool("shelf", false, "fill the list, and give the reason for each row")
+	flags.Float64SliceVar(&options.Weights, "weights", nil, "how much each key counts, as `numbers`")
+	flags.StringSliceVar(&options.Among, "among", nil, "print only these `keys`")
+	flags.StringSliceVar(&options.Excluding, "excluding", nil, "never print these `keys`")
 	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, keys []string) error {
-		suggestions, err := c.RelatedToAll(ctx, keys, *limit)
-		if err != nil {
-			return explainUnknown(ctx, c, err)
+		if *shelf || slices.ContainsFunc([]string{"weights", "among", "excluding"}, flags.Changed) {
+			return a.printShelf(ctx, c, keys, *limit, options)
 		}
-		if len(suggestions) == 0 {
-			a.note("Nothing is related: no edge or walk leads to another vertex. Try other keys, or import more data.")
-		}
-		rows := make([][]any, len(suggestions))
-		for i, s := range suggestions {
-			rows[i] = []any{s.Key, fmt.Sprintf("%.3f", s.Score)}
-		}
-		return a.printResult(suggestions, "MEMBER\tSCORE", rows)
+		return a.printRelated(ctx, c, keys, *limit)
 	})
 	return command
+}
+
+func (a *app) printRelated(ctx context.Context, c *rrwd.Client, keys []string, limit int) error {
+	suggestions, err := c.RelatedToAll(ctx, keys, limit)
+	if err == nil && len(suggestions) == 0 && len(keys) == 1 {
+		_, err = c.Related(ctx, keys[0], 0) // This tells a mistyped key from a lone vertex.
+	}
+	if err != nil {
+		return explainUnknown(ctx, c, err)
+	}
+	if len(suggestions) == 0 {
+		a.note("Nothing is related: the keys are unknown, or no edge leads to another vertex. --shelf falls back on bestsellers.")
+	}
+	rows := make([][]any, len(suggestions))
+	for i, s := range suggestions {
+		rows[i] = []any{s.Key, fmt.Sprintf("%.3f", s.Score)}
+	}
+	return a.printResult(suggestions, "MEMBER\tSCORE", rows)
+}
+
+func (a *app) printShelf(ctx context.Context, c *rrwd.Client, keys []string, limit int, options rrwd.RecommendOptions) error {
+	shelf, err := c.Recommend(ctx, keys, limit, options)
+	if err != nil {
+		return err
+	}
+	if len(shelf) == 0 {
+		a.note("The shelf is empty: the graph has no other vertex, or the filters allow none.")
+	}
+	rows := make([][]any, len(shelf))
+	for i, r := range shelf {
+		rows[i] = []any{r.Key, fmt.Sprintf("%.3f", r.Score), cmp.Or(r.Because, "-"), weightText(r.Together)}
+	}
+	return a.printResult(shelf, "MEMBER\tSCORE\tBECAUSE\tTOGETHER", rows)
 }
 
 // addLimit gives a command the flag -n.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd/internal/codec"
+	"github.com/rrwd/rrwd/rank"
 	"github.com/rrwd/rrwd/rrw"
 )
 
@@ -90,6 +91,13 @@ func TestBasket(t *testing.T) {
 	row := codec.PackBasket(nil, basket)
 	requireBytes(t, "ffffffffffffffff 00000003 0000000000000004", row)
 	requireUnpacks(t, basket, row, func(row []byte) (codec.Basket, bool) { return codec.UnpackBasket(nil, row) })
+}
+
+func TestSales(t *testing.T) {
+	sales := []rank.Sale{{Basket: 4, At: rank.Alone}}
+	row := codec.PackSales(nil, sales)
+	requireBytes(t, "0000000000000004 8000000000000000", row)
+	requireUnpacks(t, sales, row, func(row []byte) ([]rank.Sale, bool) { return codec.UnpackSales(nil, row) })
 }
 
 func TestPopularity(t *testing.T) {

@@ -122,15 +122,22 @@ func (d *digester) listChanges(ctx context.Context, pairs []pairHistory) error {
 	if err != nil {
 		return err
 	}
+	together, err := d.feed.WeightsBetween(ctx, vertices)
+	if err != nil {
+		return err
+	}
 	times, err := d.feed.UpdateTimes(ctx, updates)
-	for _, p := range pairs {
+	if err != nil {
+		return err
+	}
+	for i, p := range pairs {
 		if d.only == nil && d.gains[p.Member] > d.gains[p.Vertex] {
 			p.Vertex, p.Member = p.Member, p.Vertex
 		}
 		d.digest.Changes = append(d.digest.Changes, NetChange{
 			UpdateID: p.UpdateID, At: times[p.UpdateID], Vertex: keys[p.Vertex].Key, Member: keys[p.Member].Key, Old: p.Old, New: p.New,
-			Flicker: p.flicker, Score: p.score,
+			Flicker: p.flicker, Score: p.score, Together: together[i],
 		})
 	}
-	return err
+	return nil
 }

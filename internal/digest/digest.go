@@ -33,12 +33,12 @@ type Digest struct {
 
 // A NetChange is how a pair stood before its first change in a span, and after its last.
 type NetChange struct {
-	UpdateID       int64
-	At             time.Time
-	Vertex, Member string
-	Old, New       codec.MemberState
-	Flicker        bool
-	Score          float64
+	UpdateID        int64
+	At              time.Time
+	Vertex, Member  string
+	Old, New        codec.MemberState
+	Flicker         bool
+	Score, Together float64
 }
 
 // A RisingVertex is new, or has gained far more than its usual share.

@@ -1,7 +1,6 @@
 package e2e_test
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -54,15 +53,15 @@ func (n *naiveBaskets) graph(settings rrwd.Settings) *naive {
 	for v := range n.pinned {
 		model.addVertex(v)
 	}
-	for id, b := range n.baskets {
-		items := slices.SortedFunc(slices.Values(b.Items), func(x, y string) int {
-			return cmp.Compare(chainHash(naiveID(id), naiveID(x)), chainHash(naiveID(id), naiveID(y)))
-		})
-		for i, x := range items {
+	for _, b := range n.baskets {
+		for _, x := range b.Items {
 			model.addVertex(x)
-			for j := 0; j < i && i < settings.MaxBasket; j++ {
-				if model.increment(x, items[j], float64(b.Weight)); settings.Directed {
-					model.increment(items[j], x, float64(b.Weight))
+		}
+		items := counted(b, settings.MaxBasket)
+		for i, x := range items {
+			for _, y := range items[:i] {
+				if model.increment(x, y, float64(b.Weight)); settings.Directed {
+					model.increment(y, x, float64(b.Weight))
 				}
 			}
 		}
@@ -130,6 +129,7 @@ func TestAnyHistoryOfBasketsEqualsARecount(t *testing.T) {
 			model.expire(settings.MaxAge)
 			h.requireModel(model.graph(settings))
 			require.EqualValues(t, len(model.baskets), h.status().Baskets)
+			h.requireScores(model, settings, map[string]float64{anyVertex.Draw(t, "asked"): 1})
 			h.anyClient().verify()
 			h.feed.catchUp(h.graph)
 		}

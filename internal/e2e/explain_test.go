@@ -26,7 +26,7 @@ func naiveExplanation(model *naive, walks []rrwd.Walk, a, b string, n int) rrwd.
 		shared = append(shared, rrwd.SharedWalk{Start: walk.Start, Number: walk.Number, Level: min(levels[a], levels[b]), Steps: steps})
 	}
 	slices.SortStableFunc(shared, func(x, y rrwd.SharedWalk) int { return y.Level - x.Level })
-	return rrwd.Explanation{Support: len(shared), Walks: shared[:min(len(shared), n)]}
+	return rrwd.Explanation{Together: max(model.out[a][b], model.out[b][a]), Support: len(shared), Walks: shared[:min(len(shared), n)]}
 }
 
 func TestExplainAgreesWithWalksAndClusters(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 	"github.com/rrwd/rrwd"
 )
 
-// A naiveRanking is the definition in docs/related.md, on whole lists.
+// A naiveRanking is the definition in docs/related.md for a graph of edges, on whole lists.
 type naiveRanking struct {
 	seed    uint64
 	weights map[string]map[string]float64
@@ -47,7 +47,7 @@ func (r naiveRanking) sampledWalks(v string) []rrwd.Walk {
 	return slices.Concat(own[:min(len(own), 16)], visits[:min(len(visits), 16)])
 }
 
-func (r naiveRanking) points(v string, n int) map[string]float64 {
+func (r naiveRanking) points(v string) map[string]float64 {
 	weights, walks, id := r.weights[v], r.sampledWalks(v), hashOfKey(v)
 	places, seed := make(map[string]uint64), r.seed
 	if len(weights) <= 256 {
@@ -60,7 +60,7 @@ func (r naiveRanking) points(v string, n int) map[string]float64 {
 		return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(places[a], places[b]))
 	})
 	points, rank, last := make(map[string]float64), 0, 0.0
-	for _, u := range slices.Backward(heaviest[:min(len(heaviest), max(n, 32))]) {
+	for _, u := range slices.Backward(heaviest[:min(len(heaviest), 32)]) {
 		if weights[u] > last {
 			rank, last = rank+1, weights[u]
 		}
@@ -80,7 +80,7 @@ func (r naiveRanking) points(v string, n int) map[string]float64 {
 func (r naiveRanking) related(cart []string, n int) []rrwd.Suggestion {
 	billionths := make(map[string]float64)
 	for _, v := range slices.Compact(slices.Sorted(slices.Values(cart))) {
-		points := r.points(v, n)
+		points := r.points(v)
 		best := slices.Max(slices.AppendSeq([]float64{0}, maps.Values(points)))
 		for u, p := range points {
 			billionths[u] += math.Ceil(p / best * 1e9)
@@ -89,7 +89,7 @@ func (r naiveRanking) related(cart []string, n int) []rrwd.Suggestion {
 	suggestions := []rrwd.Suggestion{}
 	for u, sum := range billionths {
 		if !slices.Contains(cart, u) {
-			suggestions = append(suggestions, rrwd.Suggestion{Key: u, Score: sum / 1e9})
+			suggestions = append(suggestions, rrwd.Suggestion{Key: u, Score: sum})
 		}
 	}
 	slices.SortFunc(suggestions, func(a, b rrwd.Suggestion) int {
@@ -98,6 +98,9 @@ func (r naiveRanking) related(cart []string, n int) []rrwd.Suggestion {
 		}
 		return cmp.Compare(hashOfKey(a.Key), hashOfKey(b.Key))
 	})
+	for i, s := range slices.Backward(suggestions) {
+		suggestions[i].Score = s.Score / suggestions[0].Score
+	}
 	return suggestions[:min(len(suggestions), n)]
 }
 
@@ -105,15 +108,23 @@ func (r naiveRanking) related(cart []string, n int) []rrwd.Suggestion {
 func (g graph) requireRanking(model *naive, keys []string, sizes ...int) {
 	g.t.Helper()
 	want := naiveRanking{uint64(model.Seed), model.out, g.walks()}
+	// The other neighbours follow those that have points.
+	requirePrefix := func(cart []string, n int, got []rrwd.Suggestion) {
+		first := want.related(cart, n)
+		require.Equal(g.t, first, got[:min(len(got), len(first))], "%d related to %s", n, cart)
+		if len(cart) == 1 {
+			require.GreaterOrEqual(g.t, len(got), min(n, len(model.out[cart[0]])))
+		}
+	}
 	for _, n := range sizes {
 		for _, key := range keys {
 			got, err := g.Related(background, key, n)
 			require.NoError(g.t, err)
-			require.Equal(g.t, want.related([]string{key}, n), got, "%d related to %s", n, key)
+			requirePrefix([]string{key}, n, got)
 		}
 		got, err := g.RelatedToAll(background, slices.Concat(keys, keys[:1]), n)
 		require.NoError(g.t, err)
-		require.Equal(g.t, want.related(keys, n), got, "%d related to all", n)
+		requirePrefix(keys, n, got)
 	}
 }
 
@@ -293,8 +304,7 @@ func TestRelatedRefusals(t *testing.T) {
 	for key, want := range map[string]error{"zzz": rrwd.ErrUnknownVertex, "gone": rrwd.ErrUnknownVertex, "": rrwd.ErrInvalid, "\x00": rrwd.ErrInvalid} {
 		_, err := g.Related(background, key, 10)
 		require.ErrorIs(t, err, want)
-		_, err = g.RelatedToAll(background, []string{"a", key}, 10)
-		require.ErrorIs(t, err, want)
+		assert.Equal(t, g.related(10, "a"), g.related(10, "a", key), "one item does not fail a cart")
 		_, err = g.Explain(background, "a", key, 10)
 		require.ErrorIs(t, err, want)
 		_, err = g.Explain(background, key, "a", 10)

@@ -9,6 +9,7 @@ import (
 	"github.com/rrwd/rrwd/store/communitystore"
 	"github.com/rrwd/rrwd/store/crowdstore"
 	"github.com/rrwd/rrwd/store/graphstore"
+	"github.com/rrwd/rrwd/store/rankstore"
 )
 
 // Clear deletes everything but the settings.
@@ -25,6 +26,9 @@ func (e *Engine) Clear(ctx context.Context) error {
 
 func clearGraph(ctx context.Context, tx *store.Tx) error {
 	if err := communitystore.Clear(ctx, tx); err != nil {
+		return err
+	}
+	if err := rankstore.Clear(ctx, tx); err != nil {
 		return err
 	}
 	return graphstore.Clear(ctx, tx)

@@ -3,9 +3,11 @@ package engine
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/rrwd/rrwd/internal/engine/communities"
 	"github.com/rrwd/rrwd/internal/engine/graph"
+	"github.com/rrwd/rrwd/internal/engine/ranking"
 	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 	"github.com/rrwd/rrwd/store/followstore"
@@ -19,7 +21,11 @@ func (e *Engine) Verify(ctx context.Context) (v graph.Verification, err error) {
 			return err
 		}
 		v, err = graph.Verify(ctx, tx, state, e.Resources)
-		v.Differences = append(fromTable, v.Differences...)
+		if err != nil {
+			return err
+		}
+		fromRanking, err := ranking.Verify(ctx, tx, state, e.Resources)
+		v.Differences = slices.Concat(fromTable, v.Differences, fromRanking)
 		return err
 	})
 	return v, err

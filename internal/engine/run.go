@@ -11,6 +11,7 @@ import (
 	"github.com/rrwd/rrwd/internal/engine/communities"
 	"github.com/rrwd/rrwd/internal/engine/crowds"
 	"github.com/rrwd/rrwd/internal/engine/graph"
+	"github.com/rrwd/rrwd/internal/engine/ranking"
 	"github.com/rrwd/rrwd/internal/engine/work"
 	"github.com/rrwd/rrwd/settings"
 	"github.com/rrwd/rrwd/store"
@@ -107,18 +108,25 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 	}
 	state = afterGraph(state, clock, result.Result, startsOver)
 
-	// 6. Place new vertices in communities, or find those anew.
+	// 6. Rank the items whose baskets have changed.
+	if result.ChangedBaskets > 0 || result.AllBaskets {
+		if err := ranking.Update(ctx, tx, state, e.Resources, result.ChangedItems, result.AllBaskets); err != nil {
+			return result, err
+		}
+	}
+
+	// 7. Place new vertices in communities, or find those anew.
 	churn := communities.Churn{Changes: result.ChangedEnds / 2, Moved: result.Moved, Replaced: replaces}
 	if result.CommunitiesSkipped, err = communities.Update(ctx, tx, state, e.Resources, churn); err != nil {
 		return result, err
 	}
 
-	// 7. Take the snapshots of crowds that have fallen due.
+	// 8. Take the snapshots of crowds that have fallen due.
 	if err := messages.Finish(ctx); err != nil {
 		return result, err
 	}
 
-	// 8. Log the update, drop what the feed keeps no longer, and store the state.
+	// 9. Log the update, drop what the feed keeps no longer, and store the state.
 	if result.Loaded {
 		result.Late = 0 // a table's old rows are read at every load, and have not just come
 	}

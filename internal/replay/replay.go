@@ -133,7 +133,7 @@ func (r *replayer) update(ctx context.Context, step int64, filled []int64) error
 		return err
 	}
 	r.report.Add(result.Totals)
-	r.report.Moved = nil // which would grow with every step
+	r.report.Moved, r.report.ChangedItems = nil, nil // which would grow with every step
 	r.report.Size, r.report.State = result.Size, result.State
 	steps.Updates, steps.To = steps.Updates+1, until
 	return nil

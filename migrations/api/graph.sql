@@ -21,6 +21,11 @@ LANGUAGE sql RETURN enqueue('remove_vertex', vertex::text);
 COMMENT ON FUNCTION remove_vertex(bigint) IS
     'Queues the removal of a vertex and its edges, and strikes it from baskets.';
 
+CREATE OR REPLACE FUNCTION remove_vertex(vertex uuid) RETURNS void
+LANGUAGE sql RETURN enqueue('remove_vertex', vertex::text);
+COMMENT ON FUNCTION remove_vertex(uuid) IS
+    'Queues the removal of a vertex and its edges, and strikes it from baskets.';
+
 CREATE OR REPLACE FUNCTION add_edge(source text, target text, weight double precision) RETURNS void
 LANGUAGE sql RETURN enqueue('set_edge', source::text, target::text, weight);
 COMMENT ON FUNCTION add_edge(text, text, double precision) IS

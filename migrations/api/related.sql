@@ -1,219 +1,139 @@
--- Related vertices, and the walks that two vertices share. docs/related.md defines the ranking.
--- Each sample here is a prefix of a whole list, so it does not depend on how the list is cut.
+-- The public ways to ask for related vertices. They all return the first rows of one ranking.
 
--- The rows of the weights that walks follow. Only cosine similarity fills packed_similar.
-CREATE OR REPLACE VIEW packed_walked AS
-SELECT vertex, part, data FROM packed_edges WHERE (SELECT built ->> 'similarity' FROM state) <> 'cosine'
-UNION ALL
-SELECT vertex, part, data FROM packed_similar;
-
--- The part that holds an arc of any tier but the top one.
-CREATE OR REPLACE FUNCTION arc_part(tier integer, arc integer) RETURNS integer
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE tier WHEN 0 THEN 1 + arc ELSE -(tier << 24 | arc) END;
-
--- These two leave ids and weights as bytes, which is several times faster than unpacking them, and
--- the planner inlines them. Without their trailing zeros, weights compare as the floats do.
-CREATE OR REPLACE FUNCTION raw_edges(data bytea) RETURNS TABLE (neighbour bytea, weight bytea, at integer)
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT substr(data, at, 8), rtrim(substr(data, at + 8, get_byte(data, 0)), E'\\x00'), at
-    FROM (SELECT generate_series(3 + 12 * get_byte(data, 1), length(data), 8 + get_byte(data, 0)) AS at) AS edge;
-END;
-
-CREATE OR REPLACE FUNCTION raw_steps(data bytea, number integer) RETURNS bytea
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN substr(
-    substr(data, 3 + 2 * uint_at(data, 0, 2), 8 * uint_at(data, 2 * number + 2, 2)),
-    CASE number WHEN 0 THEN 1 ELSE 1 + 8 * uint_at(data, 2 * number, 2) END
-);
-
--- The heaviest edges of a vertex; among equals, the first as stored. It reads the tiers from the
--- top down, and few rows at any degree: in a large tier, a fair share of the edges are at or above
--- the next one's threshold, so if few are above it then many tie with it.
-CREATE OR REPLACE FUNCTION heaviest_edges(id bigint, wanted integer) RETURNS TABLE (neighbour bytea, weight bytea)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
+-- Returns the first n members that pass the filters, each with the id of the asked vertex that did
+-- most for it. With fill, a list that is short goes on with members for which there is no evidence.
+-- Only keys that match the pattern are returned, if there is one.
+CREATE OR REPLACE FUNCTION suggestions(
+    vertices text[], n integer, weights double precision[], among text[], excluding text[], fill boolean, pattern text
+) RETURNS TABLE (member text, score double precision, member_id bigint, because_id bigint, because text)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
+SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
-    top       CONSTANT bytea := (SELECT data FROM packed_walked WHERE vertex = id AND part = 0);
-    taken     integer;
-    more      integer;
-    arcs      integer;
-    threshold bytea;
-BEGIN
-    IF top IS NULL THEN
-        RETURN;
-    END IF;
-    RETURN QUERY
-    SELECT edge.neighbour, edge.weight FROM raw_edges(top) AS edge
-    ORDER BY edge.weight DESC, edge.at LIMIT wanted;
-    GET DIAGNOSTICS taken = ROW_COUNT;
-
-    FOR tier IN REVERSE get_byte(top, 1) - 1 .. 0 LOOP
-        arcs := uint_at(top, 2 + 12 * tier, 4);
-        threshold := rtrim(substr(top, 7 + 12 * tier, 8), E'\\x00');
-        FOR arc IN 0 .. arcs - 1 LOOP
-            EXIT WHEN taken = wanted;
-            RETURN QUERY
-            SELECT edge.neighbour, edge.weight FROM packed_walked AS packed, raw_edges(packed.data) AS edge
-            WHERE packed.vertex = id AND packed.part = arc_part(tier, arc) AND edge.weight = threshold
-            ORDER BY edge.at LIMIT wanted - taken;
-            GET DIAGNOSTICS more = ROW_COUNT;
-            taken := taken + more;
-        END LOOP;
-        EXIT WHEN taken = wanted;
-        RETURN QUERY
-        SELECT edge.neighbour, edge.weight FROM packed_walked AS packed, raw_edges(packed.data) AS edge
-        WHERE packed.vertex = id AND packed.part = ANY (ARRAY(SELECT arc_part(tier, generate_series(0, arcs - 1))))
-            AND edge.weight < threshold
-        ORDER BY edge.weight DESC, abs(packed.part), edge.at LIMIT wanted - taken;
-        GET DIAGNOSTICS more = ROW_COUNT;
-        taken := taken + more;
-    END LOOP;
-END
-$$;
-
--- The first visits to a vertex, packed as one part.
-CREATE OR REPLACE FUNCTION first_visits(id bigint, wanted integer) RETURNS bytea
-LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
-DECLARE
-    size   CONSTANT integer := 4 + 12 * wanted;
-    visits bytea := (SELECT data FROM packed_visits WHERE vertex = id AND part = 0);
-BEGIN
-    FOR following IN 1 .. coalesce(uint_at(visits, 0, 4), 0) - 1 LOOP
-        EXIT WHEN length(visits) >= size;
-        visits := visits || (SELECT substr(data, 5) FROM packed_visits WHERE vertex = id AND part = following);
-    END LOOP;
-    RETURN coalesce(substr(visits, 1, size), '');
-END
-$$;
-
--- The ranking for one vertex, of the best n members or of all that it meets. Only the order of weights
--- counts, as in a walk, so their unit does not matter. Many distinct weights are good evidence and
--- outweigh the walks; few leave it to them. Scores are whole billionths of the best one, which add up
--- to the same in any order.
-CREATE OR REPLACE FUNCTION ranking(id bigint, n integer, whole boolean) RETURNS TABLE (member bytea, billionths double precision)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
-DECLARE
-    edges        CONSTANT integer := greatest(n, 32);
-    walks        CONSTANT integer := 16; -- of those that start here, and again of those that visit
-    level_points CONSTANT integer := 7;
-    self         CONSTANT bytea := int8send(id);
-    visits       CONSTANT bytea := first_visits(id, walks);
-    paths        bytea[];
+    most_asked CONSTANT integer := 32;
+    ids        bigint[];
+    keys       text[];
+    says       double precision[];
+    left_out   text[] := array_remove(coalesce(vertices, '{}') || excluding, NULL);
+    wanted     integer := n;
+    points     double precision;
+    best       double precision;
+    asker      integer;
 BEGIN
     IF (n >= 0) IS NOT TRUE THEN
         RAISE invalid_parameter_value USING MESSAGE = format('n must be at least 0, not %s', coalesce(n::text, 'NULL'));
     END IF;
-    paths := ARRAY(
-        SELECT self || raw_steps(data, number)
-        FROM (SELECT data, generate_series(0, least(uint_at(data, 0, 2), walks) - 1) AS number FROM packed_walks WHERE vertex = id) AS own
-    ) || ARRAY(
-        SELECT int8send(visit.start) || raw_steps(packed.data, visit.number)
-        FROM unpack_visits(visits) AS visit,
-        LATERAL (SELECT data FROM packed_walks WHERE vertex = visit.start AND part = 0 GROUP BY vertex, part) AS packed
-    );
-    RETURN QUERY
-    SELECT best.member, ceil(best.points / max(best.points) OVER () * 1e9)
+    IF weights IS NOT NULL THEN
+        IF cardinality(weights) <> cardinality(vertices) OR (0 <= ALL (weights) AND 1e100 >= ALL (weights)) IS NOT TRUE THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'weights must have a number from 0 to 1e100 for each vertex';
+        END IF;
+    END IF;
+
+    -- The heaviest of the asked vertices that exist. A hash picks among equals.
+    SELECT array_agg(id), array_agg(key), array_agg(greatest(weight, heaviest * 1e-9) / heaviest) INTO ids, keys, says
     FROM (
-        SELECT vote.member, sum(vote.points) AS points
-        FROM (
-            SELECT edge.neighbour, (dense_rank() OVER (ORDER BY edge.weight)) ^ 2 * cardinality(paths)
-            FROM heaviest_edges(id, edges) AS edge
-            UNION ALL
-            SELECT substr(path, 8 * i - 7, 8), level_points * path_level(i, size)
-            FROM (SELECT path, length(path) / 8 AS size, generate_series(1, length(path) / 8) AS i FROM unnest(paths) AS path) AS stop
-        ) AS vote (member, points)
-        GROUP BY vote.member
-        HAVING vote.member <> self AND sum(vote.points) > 0
-        ORDER BY points DESC, vote.member
-        LIMIT CASE WHEN NOT whole THEN n END
-    ) AS best;
+        SELECT *, max(weight) OVER () AS heaviest FROM (
+            SELECT known.id, asked.key, asked.weight
+            FROM (
+                SELECT key, coalesce(sum(greatest(weight, 1e-100) ORDER BY weight) FILTER (WHERE weight > 0), 1) AS weight
+                FROM unnest(vertices COLLATE "C", weights) AS given (key, weight) WHERE weight IS DISTINCT FROM 0
+                GROUP BY key ORDER BY 2 DESC, hashtextextended(key, 0)
+            ) AS asked,
+            LATERAL (SELECT id FROM vertex_keys WHERE key = asked.key COLLATE "default" AND removed_in IS NULL LIMIT 1) AS known
+            LIMIT most_asked
+        ) AS chosen
+    ) AS weighed;
+
+    score := 1;
+    FOR stage IN 1 .. 2 LOOP
+        EXIT WHEN wanted = 0 OR ids IS NULL;
+        FOR member, member_id, points, asker IN
+            SELECT k.key, c.id, c.points, c.asker
+            FROM (
+                SELECT * FROM candidates_by_baskets(ids, says) WHERE stage = 1 AND EXISTS (SELECT FROM bestsellers)
+                UNION ALL
+                SELECT * FROM candidates_by_edges(ids, says) WHERE stage = 1 AND NOT EXISTS (SELECT FROM bestsellers)
+                UNION ALL
+                SELECT * FROM candidates_by_weight(ids, says) WHERE stage = 2
+            ) AS c,
+            -- The candidates come in order, so keys are looked up only until enough have passed.
+            LATERAL (SELECT key FROM vertex_keys WHERE id = c.id LIMIT 1) AS k
+            WHERE k.key NOT IN (SELECT unnest(left_out COLLATE "default"))
+                AND (among IS NULL OR k.key IN (SELECT unnest(among COLLATE "default")))
+                AND (pattern IS NULL OR k.key ~ pattern)
+            LIMIT wanted
+        LOOP
+            best := coalesce(best, points);
+            -- The later stages have points of other kinds, so their scores only go on falling.
+            score := CASE stage WHEN 1 THEN points / best ELSE score * (1 - 1e-4) END;
+            because_id := ids[asker];
+            because := keys[asker];
+            RETURN NEXT;
+            wanted := wanted - 1;
+            left_out := left_out || member;
+        END LOOP;
+    END LOOP;
+
+    IF fill AND wanted > 0 THEN
+        RETURN QUERY
+        SELECT f.key, least(score, 1) / (1 + row_number() OVER ()), NULL::bigint, NULL::bigint, NULL
+        FROM shelf_fillers(among, wanted::bigint + cardinality(left_out), pattern) AS f
+        WHERE f.key NOT IN (SELECT unnest(left_out COLLATE "default"))
+        LIMIT wanted;
+    END IF;
 END
 $$;
 
--- A removed vertex has no edges and no walks, so these two need not filter it out.
+-- These match the keys that a bigint and a uuid have as text.
+CREATE OR REPLACE FUNCTION bigint_pattern() RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN '^(0|-?[1-9][0-9]{0,18})$';
+CREATE OR REPLACE FUNCTION uuid_pattern() RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$';
+
 CREATE OR REPLACE FUNCTION related(vertex text, n integer DEFAULT 10) RETURNS TABLE (member text, score double precision)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
-SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
-BEGIN
-    RETURN QUERY
-    SELECT (SELECT key FROM vertex_keys WHERE id = int8_at(best.member, 0, 8)), best.billionths / 1e9
-    FROM ranking((SELECT id FROM vertex_keys WHERE key = vertex COLLATE "default"), n, false) AS best
-    ORDER BY best.billionths DESC, best.member;
-END
-$$;
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT s.member, s.score FROM suggestions(ARRAY[vertex], n, NULL, NULL, NULL, false, NULL) AS s;
+END;
 COMMENT ON FUNCTION related(text, integer) IS
-    'Up to n vertices that are related to one, best first, by the weights of its edges and the walks through it.';
+    'Up to n vertices that are related to one, best first.';
+
+CREATE OR REPLACE FUNCTION related(vertex bigint, n integer DEFAULT 10) RETURNS TABLE (member bigint, score double precision)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT key_as_bigint(s.member), s.score FROM suggestions(ARRAY[vertex::text], n, NULL, NULL, NULL, false, bigint_pattern()) AS s;
+END;
+COMMENT ON FUNCTION related(bigint, integer) IS
+    'The same for a bigint key. It leaves out members whose keys are not bigints.';
+
+CREATE OR REPLACE FUNCTION related(vertex uuid, n integer DEFAULT 10) RETURNS TABLE (member uuid, score double precision)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT s.member::uuid, s.score FROM suggestions(ARRAY[vertex::text], n, NULL, NULL, NULL, false, uuid_pattern()) AS s;
+END;
+COMMENT ON FUNCTION related(uuid, integer) IS
+    'The same for a uuid key. It leaves out members whose keys are not uuids.';
 
 CREATE OR REPLACE FUNCTION related_to_all(vertices text[], n integer DEFAULT 10) RETURNS TABLE (member text, score double precision)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
-SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
-BEGIN
-    RETURN QUERY
-    WITH cart AS (SELECT id FROM vertex_keys WHERE key = ANY (vertices COLLATE "default"))
-    SELECT (SELECT key FROM vertex_keys WHERE id = int8_at(best.member, 0, 8)), best.billionths / 1e9
-    FROM (
-        SELECT ranked.member, sum(ranked.billionths) AS billionths
-        FROM cart, ranking(cart.id, n, true) AS ranked
-        WHERE ranked.member NOT IN (SELECT int8send(id) FROM cart)
-        GROUP BY ranked.member
-        ORDER BY billionths DESC, ranked.member
-        LIMIT n
-    ) AS best
-    ORDER BY best.billionths DESC, best.member;
-END
-$$;
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT s.member, s.score FROM suggestions(vertices, n, NULL, NULL, NULL, false, NULL) AS s;
+END;
 COMMENT ON FUNCTION related_to_all(text[], integer) IS
     'Up to n vertices that are related to a whole cart and not in it, best first. Unknown vertices are ignored.';
 
 CREATE OR REPLACE FUNCTION related_to_all(vertices bigint[], n integer DEFAULT 10) RETURNS TABLE (member bigint, score double precision)
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
-    SELECT key_as_bigint(r.member), r.score
-    FROM related_to_all(vertices::text[], n) AS r
-    WHERE key_as_bigint(r.member) IS NOT NULL;
+    SELECT key_as_bigint(s.member), s.score FROM suggestions(vertices::text[], n, NULL, NULL, NULL, false, bigint_pattern()) AS s;
 END;
 COMMENT ON FUNCTION related_to_all(bigint[], integer) IS
     'The same for bigint keys. It leaves out members whose keys are not bigints.';
 
-CREATE OR REPLACE FUNCTION related(vertex bigint, n integer DEFAULT 10) RETURNS TABLE (member bigint, score double precision)
+CREATE OR REPLACE FUNCTION related_to_all(vertices uuid[], n integer DEFAULT 10) RETURNS TABLE (member uuid, score double precision)
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
-    SELECT key_as_bigint(r.member), r.score
-    FROM related(vertex::text, n) AS r
-    WHERE key_as_bigint(r.member) IS NOT NULL;
+    SELECT s.member::uuid, s.score FROM suggestions(vertices::text[], n, NULL, NULL, NULL, false, uuid_pattern()) AS s;
 END;
-COMMENT ON FUNCTION related(bigint, integer) IS
-    'The same for a bigint key. It leaves out members whose keys are not bigints.';
-
--- Returns the walks that hold two vertices, each with the lower of their levels. It reads the walks of
--- the vertex that fewer of them visit.
-CREATE OR REPLACE FUNCTION shared_walks(a bigint, b bigint) RETURNS TABLE (number integer, level integer, path bigint[])
-LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 30 SET search_path FROM CURRENT AS $$
-DECLARE
-    parts_a CONSTANT integer := (SELECT uint_at(data, 0, 4) FROM packed_visits WHERE vertex = a AND part = 0);
-    parts_b CONSTANT integer := (SELECT uint_at(data, 0, 4) FROM packed_visits WHERE vertex = b AND part = 0);
-    rarer   CONSTANT bigint := CASE WHEN coalesce(parts_a, 0) <= coalesce(parts_b, 0) THEN a ELSE b END;
-BEGIN
-    RETURN QUERY
-    SELECT walk.number, membership.level, walk.path
-    FROM walks_through(rarer) AS walk, walk_members(walk.path, a, 0) AS membership
-    WHERE walk.path @> ARRAY[a, b] AND membership.member = b;
-END
-$$;
-
--- Returns the weight that walks follow on one edge. It searches the bytes for the target first, so that
--- it need not unpack every row of a vertex with many edges.
-CREATE OR REPLACE FUNCTION walked_weight(source bigint, target bigint) RETURNS double precision
-LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path FROM CURRENT AS $$
-BEGIN
-    RETURN (
-        SELECT edge.weight FROM packed_walked AS packed, unpack_edges(packed.data) AS edge
-        WHERE packed.vertex = source AND position(int8send(target) IN packed.data) > 0 AND edge.neighbour = target
-        LIMIT 1
-    );
-END
-$$;
+COMMENT ON FUNCTION related_to_all(uuid[], integer) IS
+    'The same for uuid keys. It leaves out members whose keys are not uuids.';
 
 -- This takes a literal or a parameter without a type. 14_bare_arrays.up.sql explains the domain.
 CREATE OR REPLACE FUNCTION related_to_all(vertices array_literal, n integer DEFAULT 10) RETURNS TABLE (member text, score double precision)
@@ -222,4 +142,49 @@ BEGIN ATOMIC
     SELECT r.member, r.score FROM related_to_all(vertices::text[], n) AS r;
 END;
 COMMENT ON FUNCTION related_to_all(array_literal, integer) IS
+    'The same for an array literal or a parameter that has no type. Its keys are text.';
+
+CREATE OR REPLACE FUNCTION recommend(
+    vertices text[], n integer DEFAULT 10, weights double precision[] DEFAULT NULL, among text[] DEFAULT NULL, excluding text[] DEFAULT NULL
+) RETURNS TABLE (member text, score double precision, because text, together double precision)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT s.member, s.score, s.because, coalesce(edge_weight(s.because_id, s.member_id), 0)
+    FROM suggestions(vertices, n, weights, among, excluding, true, NULL) AS s;
+END;
+COMMENT ON FUNCTION recommend(text[], integer, double precision[], text[], text[]) IS
+    'A shelf of n members for some vertices, best first. After the evidence come bestsellers, with a NULL because.';
+
+CREATE OR REPLACE FUNCTION recommend(
+    vertices bigint[], n integer DEFAULT 10, weights double precision[] DEFAULT NULL, among bigint[] DEFAULT NULL, excluding bigint[] DEFAULT NULL
+)
+RETURNS TABLE (member bigint, score double precision, because bigint, together double precision)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT key_as_bigint(s.member), s.score, key_as_bigint(s.because), coalesce(edge_weight(s.because_id, s.member_id), 0)
+    FROM suggestions(vertices::text[], n, weights, among::text[], excluding::text[], true, bigint_pattern()) AS s;
+END;
+COMMENT ON FUNCTION recommend(bigint[], integer, double precision[], bigint[], bigint[]) IS
+    'The same for bigint keys. It leaves out members whose keys are not bigints.';
+
+CREATE OR REPLACE FUNCTION recommend(
+    vertices uuid[], n integer DEFAULT 10, weights double precision[] DEFAULT NULL, among uuid[] DEFAULT NULL, excluding uuid[] DEFAULT NULL
+)
+RETURNS TABLE (member uuid, score double precision, because uuid, together double precision)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT s.member::uuid, s.score, s.because::uuid, coalesce(edge_weight(s.because_id, s.member_id), 0)
+    FROM suggestions(vertices::text[], n, weights, among::text[], excluding::text[], true, uuid_pattern()) AS s;
+END;
+COMMENT ON FUNCTION recommend(uuid[], integer, double precision[], uuid[], uuid[]) IS
+    'The same for uuid keys. It leaves out members whose keys are not uuids.';
+
+CREATE OR REPLACE FUNCTION recommend(
+    vertices array_literal, n integer DEFAULT 10, weights double precision[] DEFAULT NULL, among text[] DEFAULT NULL, excluding text[] DEFAULT NULL
+) RETURNS TABLE (member text, score double precision, because text, together double precision)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT r.member, r.score, r.because, r.together FROM recommend(vertices::text[], n, weights, among, excluding) AS r;
+END;
+COMMENT ON FUNCTION recommend(array_literal, integer, double precision[], text[], text[]) IS
     'The same for an array literal or a parameter that has no type. Its keys are text.';

@@ -4,13 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/rrwd/rrwd/internal/codec"
-	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/rrw"
 	"github.com/rrwd/rrwd/store"
 )
@@ -78,53 +76,6 @@ func EachBasketBefore(ctx context.Context, tx *store.Tx, cutoff time.Time, use f
 	return tx.EachRaw(ctx, store.OwnWrites, queries.BasketsBefore, []any{cutoff.UnixMicro()}, func(row [][]byte) {
 		use(binary.BigEndian.Uint64(row[0]))
 	})
-}
-
-// An ItemBasketEdit says that a basket now holds an item (Change is +1), or no longer does (-1). A Change
-// of 0 only asks whether the item is in any basket.
-type ItemBasketEdit struct {
-	Basket rrw.ID
-	Change int8
-	Gained bool // the basket did not hold the item before this update
-}
-
-var itemBasketFormat = listFormat[rrw.ID, ItemBasketEdit]{
-	table:     ItemBaskets,
-	place:     func(basket *rrw.ID) uint64 { return *basket },
-	editPlace: func(edit *ItemBasketEdit) uint64 { return edit.Basket },
-	pack:      codec.PackIDs,
-	unpack:    codec.UnpackIDs,
-	apply: func(edited, baskets []rrw.ID, edits []radix.Record[ItemBasketEdit]) []rrw.ID {
-		for basket, group := range radix.Groups(edits) {
-			before, _ := slices.BinarySearch(baskets, basket)
-			edited, baskets = append(edited, baskets[:before]...), baskets[before:]
-			copies := 0 // more than one only if two baskets share a hash
-			for ; len(baskets) > 0 && baskets[0] == basket; baskets = baskets[1:] {
-				copies++
-			}
-			for _, edit := range group {
-				copies += int(edit.Value.Change)
-			}
-			for range copies {
-				edited = append(edited, basket)
-			}
-		}
-		return append(edited, baskets...)
-	},
-}
-
-// WriteItemBaskets applies edits, keyed and sorted by item, and returns those of the items that no
-// basket holds now. If the scope is a whole range, the edits replace all its lists.
-func (t *Tables) WriteItemBaskets(ctx context.Context, scope Scope, edits []radix.Record[ItemBasketEdit]) (inNoBasket []rrw.ID, err error) {
-	format := itemBasketFormat
-	format.emptied = func(item rrw.ID) { inNoBasket = append(inNoBasket, item) }
-	err = format.write(ctx, t, scope, edits)
-	return inNoBasket, err
-}
-
-// EachItemBasket calls use with the hashes of the baskets that hold each of the items, some at a time.
-func (t *Tables) EachItemBasket(ctx context.Context, items []rrw.ID, use func(item rrw.ID, baskets []rrw.ID)) error {
-	return itemBasketFormat.each(ctx, t, items, use)
 }
 
 // CountBaskets counts the baskets with from <= time < before.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/internal/codec"
@@ -116,4 +117,9 @@ func (f Feed) UpdateTimes(ctx context.Context, ids []int64) (map[int64]time.Time
 		return nil
 	})
 	return times, err
+}
+
+// WeightsBetween returns the present weight between the first two ids, between the next two, and so on.
+func (f Feed) WeightsBetween(ctx context.Context, ends []rrw.ID) ([]float64, error) {
+	return store.All(ctx, f.Tx, pgx.RowTo[float64], queries.WeightsBetween, Signed(ends))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/rrw"
+	"github.com/rrwd/rrwd/store"
 )
 
 // A listFormat describes a table whose lists are edited a few entries at a time. Entries are
@@ -115,20 +116,21 @@ func (s *listEditor[Entry, Edit]) rebuildList(list editedList[Edit]) error {
 	return nil
 }
 
-// each calls use with the entries of each of the vertices, a part at a time.
-func (f listFormat[Entry, Edit]) each(ctx context.Context, t *Tables, vertices []rrw.ID, use func(rrw.ID, []Entry)) error {
+// each calls use with the entries of each vertex of a scope that has any.
+func (f listFormat[Entry, Edit]) each(ctx context.Context, t *Tables, scope Scope, fresh store.Freshness, use func(rrw.ID, []Entry)) error {
 	s := &listEditor[Entry, Edit]{rowSet: t.newRowSet(f.table), listFormat: f}
-	if err := s.load(ctx, Only(vertices)); err != nil {
+	s.fresh = fresh
+	if err := s.load(ctx, scope); err != nil {
 		return err
 	}
 	for vertex, rows := range s.stored {
+		s.entries = s.entries[:0]
 		for _, r := range rows {
-			s.entries = s.entries[:0]
 			if err := s.read(vertex, r.data); err != nil {
 				return err
 			}
-			use(vertex, s.entries)
 		}
+		use(vertex, s.entries)
 	}
 	return nil
 }

@@ -21,15 +21,15 @@ const (
 	Visits   Table = "packed_visits"
 	Members  Table = "packed_members"
 
-	Baskets     Table = "packed_baskets" // by the basket's hash, in place of a vertex
-	ItemBaskets Table = "packed_holders" // the baskets that hold each vertex
+	Baskets Table = "packed_baskets" // by the basket's hash, in place of a vertex
+	Sales   Table = "packed_holders" // the baskets that hold each vertex
 
 	Similar         Table = "packed_similar" // these three are filled under cosine similarity only
 	SimilarIncoming Table = "packed_similar_incoming"
 	Popularity      Table = "packed_popularity"
 )
 
-var packedTables = []Table{Edges, Incoming, Walks, Visits, Members, Baskets, ItemBaskets, Similar, SimilarIncoming, Popularity}
+var packedTables = []Table{Edges, Incoming, Walks, Visits, Members, Baskets, Sales, Similar, SimilarIncoming, Popularity}
 
 // WalkedEdges returns the tables of the weights that walks follow.
 func WalkedEdges(s settings.Settings) (outgoing, incoming Table) {

@@ -8,6 +8,7 @@ import (
 	"github.com/rrwd/rrwd/internal/codec"
 	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/rrw"
+	"github.com/rrwd/rrwd/store"
 )
 
 // A VisitEdit adds a visit to a vertex, or removes it.
@@ -43,9 +44,9 @@ func (t *Tables) WriteVisits(ctx context.Context, scope Scope, edits []radix.Rec
 	return visitFormat.write(ctx, t, scope, edits)
 }
 
-// EachVisit calls use with the visits to each of the vertices, a part at a time.
+// EachVisit calls use with the visits to each of the vertices.
 func (t *Tables) EachVisit(ctx context.Context, vertices []rrw.ID, use func(vertex rrw.ID, visits []rrw.Visit)) error {
-	return visitFormat.each(ctx, t, vertices, use)
+	return visitFormat.each(ctx, t, Only(vertices), store.Unwritten, use)
 }
 
 func applyVisitEdits(edited, visits []rrw.Visit, edits []radix.Record[VisitEdit]) []rrw.Visit {

@@ -68,19 +68,21 @@ type basketCount struct {
 	env
 	now time.Time
 	// recount goes through every basket, and counts its pairs from nothing.
-	recount   bool
+	recount bool
+	// relist goes through every basket too, and lists the sales of items from nothing. A recount does both.
+	relist    bool
 	removedAt lastRemovals
 	totals    tally
 }
 
 // countBaskets applies the batch to the baskets, and adds what their pairs gain and lose to its
 // edges. Weights are whole numbers, so the order of the sums does not matter.
-func countBaskets(ctx context.Context, e env, b *batch, now time.Time, recount bool) (_ Totals, err error) {
+func countBaskets(ctx context.Context, e env, b *batch, now time.Time, recount, relist bool) (_ Totals, err error) {
 	defer b.baskets.Close()
 	sum := func(a, b float64) float64 { return a + b }
 	b.edges.combine, b.edges.apply, b.edges.fromScratch = sum, sum, recount
 
-	count := &basketCount{env: e, now: now, recount: recount}
+	count := &basketCount{env: e, now: now, recount: recount, relist: relist}
 	count.removedAt, err = touchBasketsOfRemoved(ctx, e, b)
 	if err != nil {
 		return Totals{}, err
@@ -89,17 +91,17 @@ func countBaskets(ctx context.Context, e env, b *batch, now time.Time, recount b
 		return Totals{}, err
 	}
 	bytes := b.baskets.Bytes() * 4
-	if recount {
+	if relist {
 		bytes += e.size.Baskets * basketBytes
 	}
-	items := spill.NewShuffle[graphstore.ItemBasketEdit](e.Space)
+	items := spill.NewShuffle[graphstore.SaleEdit](e.Space)
 	defer items.Close()
 	err = e.ForEachRange(ctx, "counting baskets", e.Split(bytes), func(ctx context.Context, r spill.Range) error {
 		return b.baskets.Drain(r, func(events []radix.Record[basketEvent]) error {
 			c := counter{basketCount: count, pairs: rowWriter{b.edges.rows.writer()}, itemEdits: items.Writer()}
 			defer c.pairs.release()
 			defer c.itemEdits.Release()
-			return c.countRange(ctx, scope(recount, r, radix.Keys(events)), events)
+			return c.countRange(ctx, scope(relist, r, radix.Keys(events)), events)
 		})
 	})
 	if err := errors.Join(err, b.seal(), items.Seal()); err != nil {
@@ -111,7 +113,7 @@ func countBaskets(ctx context.Context, e env, b *batch, now time.Time, recount b
 
 // touchExpired adds the baskets that are older than max_age to the batch.
 func (c *basketCount) touchExpired(ctx context.Context, b *batch) error {
-	if c.settings.MaxAge == 0 || c.recount {
+	if c.settings.MaxAge == 0 || c.relist {
 		return nil
 	}
 	w := newBasketWriter(b)
@@ -122,16 +124,19 @@ func (c *basketCount) touchExpired(ctx context.Context, b *batch) error {
 
 // editItems updates the list of each item's baskets, and removes the vertices that are now in no basket
 // and were not added by name.
-func (c *basketCount) editItems(ctx context.Context, edits *spill.Shuffle[graphstore.ItemBasketEdit]) error {
+func (c *basketCount) editItems(ctx context.Context, edits *spill.Shuffle[graphstore.SaleEdit]) error {
 	if err := c.tx.Flush(); err != nil { // the keys that were just added may have to go again
 		return err
 	}
 	baskets := grown(c.size.Baskets, c.totals.Value.Growth.Baskets, c.recount)
 	ranges := c.Split(max(edits.Bytes(), min(edits.Len()*partBytes, baskets*basketBytes)))
 	return c.ForEachRange(ctx, "storing items", ranges, func(ctx context.Context, r spill.Range) error {
-		return edits.Drain(r, func(edits []radix.Record[graphstore.ItemBasketEdit]) error {
+		return edits.Drain(r, func(edits []radix.Record[graphstore.SaleEdit]) error {
 			activity := gainsOf(edits)
-			inNoBasket, err := c.tables.WriteItemBaskets(ctx, scope(c.recount, r, nil), edits)
+			if !c.relist {
+				c.totals.add(Totals{ChangedItems: radix.Keys(edits)})
+			}
+			inNoBasket, err := c.tables.WriteSales(ctx, scope(c.relist, r, nil), edits)
 			if err == nil && c.logged {
 				err = c.tables.WriteActivity(activity)
 			}
@@ -144,7 +149,7 @@ func (c *basketCount) editItems(ctx context.Context, edits *spill.Shuffle[graphs
 }
 
 // gainsOf counts the baskets that each item has joined.
-func gainsOf(edits []radix.Record[graphstore.ItemBasketEdit]) (activity graphstore.ActivityLog) {
+func gainsOf(edits []radix.Record[graphstore.SaleEdit]) (activity graphstore.ActivityLog) {
 	for item, group := range radix.Groups(edits) {
 		gains := 0
 		for _, edit := range group {

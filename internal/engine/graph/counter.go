@@ -8,6 +8,7 @@ import (
 	"github.com/rrwd/rrwd/internal/codec"
 	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/internal/spill"
+	"github.com/rrwd/rrwd/rank"
 	"github.com/rrwd/rrwd/rrw"
 	"github.com/rrwd/rrwd/store/graphstore"
 )
@@ -16,7 +17,7 @@ import (
 type counter struct {
 	*basketCount
 	pairs     rowWriter
-	itemEdits *spill.Writer[graphstore.ItemBasketEdit]
+	itemEdits *spill.Writer[graphstore.SaleEdit]
 
 	done            Totals
 	oldItems, items []rrw.ID // buffers
@@ -42,7 +43,8 @@ func (c *counter) countRange(ctx context.Context, scope graphstore.Scope, events
 			}
 			after := c.edit(id, before, own)
 			stored.Put(id, after)
-			c.send(hash, before, after)
+			c.sendPairsOf(hash, before, after)
+			c.sendSales(hash, before, after)
 			c.oldItems, c.items = before.Items, after.Items
 		}
 	}
@@ -107,7 +109,7 @@ func (c *counter) edit(id graphstore.BasketID, before codec.Basket, events []rad
 	// makes editItems remove that vertex if it is in no basket.
 	for i := range events {
 		if e := &events[i].Value; e.weight > 0 && !containsID(after.Items, e.item) {
-			c.itemEdits.Add(e.item, graphstore.ItemBasketEdit{Basket: id.Hash})
+			c.itemEdits.Add(e.item, graphstore.SaleEdit{Sale: rank.Sale{Basket: id.Hash}})
 		}
 	}
 	return after
@@ -138,10 +140,8 @@ func (c *counter) countRows(importedRows, joined, items int, expired bool) {
 	}
 }
 
-// send emits the difference between a basket before and after: the weights that its pairs lose and gain,
-// and the items that leave and join it.
-func (c *counter) send(hash rrw.ID, before, after codec.Basket) {
-	stored := before.Items
+// sendPairsOf emits the weights that the pairs of a basket lose and gain.
+func (c *counter) sendPairsOf(hash rrw.ID, before, after codec.Basket) {
 	if c.recount {
 		before = codec.Basket{}
 	}
@@ -154,16 +154,35 @@ func (c *counter) send(hash rrw.ID, before, after codec.Basket) {
 		c.sendPairs(was, nil, -before.Weight)
 		c.sendPairs(is, nil, after.Weight)
 	}
+}
+
+// sendSales emits an edit for every item of a basket that has changed, even one that stays, since
+// the ranking of each depends on the whole basket.
+func (c *counter) sendSales(hash rrw.ID, before, after codec.Basket) {
+	if !c.relist && before.At == after.At && before.Weight == after.Weight && slices.Equal(before.Items, after.Items) {
+		return
+	}
+	c.done.ChangedBaskets++
+	was, is := saleOf(hash, before), saleOf(hash, after)
 	for _, item := range before.Items {
-		if !containsID(after.Items, item) {
-			c.itemEdits.Add(item, graphstore.ItemBasketEdit{Basket: hash, Change: -1})
+		edit := graphstore.SaleEdit{Sale: was, Change: -1}
+		if c.relist { // there is nothing to take it from
+			edit.Change = 0
+		}
+		if !c.relist || !containsID(after.Items, item) {
+			c.itemEdits.Add(item, edit)
 		}
 	}
 	for _, item := range after.Items {
-		if !containsID(before.Items, item) {
-			c.itemEdits.Add(item, graphstore.ItemBasketEdit{Basket: hash, Change: +1, Gained: !containsID(stored, item)})
-		}
+		c.itemEdits.Add(item, graphstore.SaleEdit{Sale: is, Change: +1, Gained: !containsID(before.Items, item)})
 	}
+}
+
+func saleOf(hash rrw.ID, basket codec.Basket) rank.Sale {
+	if len(basket.Items) == 1 {
+		return rank.Sale{Basket: hash, At: rank.Alone}
+	}
+	return rank.Sale{Basket: hash, At: basket.At}
 }
 
 func (c *counter) sendPairs(items, other []rrw.ID, weight int32) {

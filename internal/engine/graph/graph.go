@@ -41,6 +41,8 @@ type Result struct {
 	Input store.InputKind
 	// Rebuilt says that every walk was computed, and Logged that the feed has what changed.
 	Rebuilt, Logged bool
+	// AllBaskets says that the update went through every basket, if there are any.
+	AllBaskets bool
 }
 
 // An env is what every phase works with. It does not change during a phase.
@@ -75,9 +77,10 @@ func Update(ctx context.Context, tx *store.Tx, state store.State, clock *clock.C
 	}
 	e.size.Vertices += totals.Growth.Vertices
 
+	recount := job.Rebuild || replace || state.Built != nil && state.Built.MaxBasket != state.Settings.MaxBasket
+	relist := recount || state.NeedsRanking || b.input != state.Input
 	if b.input == store.BasketInput {
-		recount := job.Rebuild || replace || state.Built != nil && state.Built.MaxBasket != state.Settings.MaxBasket
-		counted, err := countBaskets(ctx, e, b, clock.Now(), recount)
+		counted, err := countBaskets(ctx, e, b, clock.Now(), recount, relist)
 		if err != nil {
 			return Result{}, err
 		}
@@ -106,7 +109,7 @@ func Update(ctx context.Context, tx *store.Tx, state store.State, clock *clock.C
 	if rebuild {
 		err = graphstore.Analyze(ctx, tx)
 	}
-	return Result{Totals: totals, Size: e.size, Input: b.input, Rebuilt: rebuild, Logged: e.logged}, err
+	return Result{Totals: totals, Size: e.size, Input: b.input, Rebuilt: rebuild, Logged: e.logged, AllBaskets: relist}, err
 }
 
 // grown returns a count after a phase. If the phase started from nothing, its growth is the whole count.

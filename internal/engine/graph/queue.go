@@ -78,7 +78,7 @@ func (in *intake) dropInput(ctx context.Context) error {
 	if err := graphstore.DropQueue(ctx, in.tx); err != nil {
 		return err
 	}
-	return in.tables.Empty(graphstore.Baskets, graphstore.ItemBaskets)
+	return in.tables.Empty(graphstore.Baskets, graphstore.Sales)
 }
 
 // takeQueue reads the queue into a batch. If some changes cannot be applied, it sets them aside, restores

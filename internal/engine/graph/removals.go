@@ -9,6 +9,7 @@ import (
 	"github.com/rrwd/rrwd/internal/engine/work"
 	"github.com/rrwd/rrwd/internal/radix"
 	"github.com/rrwd/rrwd/internal/spill"
+	"github.com/rrwd/rrwd/rank"
 	"github.com/rrwd/rrwd/rrw"
 	"github.com/rrwd/rrwd/store/graphstore"
 )
@@ -91,9 +92,9 @@ func touchBasketsOfRemoved(ctx context.Context, e env, b *batch) (lastRemovals, 
 		all.Change(func(all *lastRemovals) { maps.Copy(*all, last) })
 		w := newBasketWriter(b)
 		defer w.Release()
-		return e.tables.EachItemBasket(ctx, last.vertices(), func(_ rrw.ID, baskets []rrw.ID) {
-			for _, basket := range baskets {
-				w.touch(basket)
+		return e.tables.EachItemSales(ctx, graphstore.Only(last.vertices()), func(_ rrw.ID, sales []rank.Sale) {
+			for _, sale := range sales {
+				w.touch(sale.Basket)
 			}
 		})
 	})

@@ -25,6 +25,11 @@ type Totals struct {
 	// listed only under the setting communities, which has to place them anew.
 	Moved []rrw.ID
 
+	// ChangedBaskets counts those that came, went or changed. ChangedItems are all of their items,
+	// unless the update went through every basket.
+	ChangedBaskets int64
+	ChangedItems   []rrw.ID
+
 	checksums edgeChecksums // only when verifying
 }
 
@@ -42,6 +47,8 @@ func (t *Totals) Add(more Totals) {
 	t.Growth.Baskets += more.Growth.Baskets
 	t.FromHashtags = t.FromHashtags || more.FromHashtags
 	t.FromOtherInput = t.FromOtherInput || more.FromOtherInput
+	t.ChangedBaskets += more.ChangedBaskets
+	t.ChangedItems = append(t.ChangedItems, more.ChangedItems...)
 	t.ChangedEnds += more.ChangedEnds
 	t.Moved = append(t.Moved, more.Moved...)
 	t.checksums.forward += more.checksums.forward

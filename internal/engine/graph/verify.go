@@ -30,7 +30,7 @@ func Verify(ctx context.Context, tx *store.Tx, state store.State, resources work
 	b := newBatch(e, state.Input)
 	var counted Totals
 	if b.input == store.BasketInput {
-		counted, err = countBaskets(ctx, e, b, state.Clock().Now(), true)
+		counted, err = countBaskets(ctx, e, b, state.Clock().Now(), true, true)
 		if err != nil {
 			return v, err
 		}
@@ -57,6 +57,9 @@ func Verify(ctx context.Context, tx *store.Tx, state store.State, resources work
 		differs("%d vertices have a wrong key, or edges but no key", keys.wrong)
 	}
 	rows := e.tables.Differences.Rows
+	if state.NeedsRanking { // the next update lists them
+		delete(rows, graphstore.Sales)
+	}
 	for _, table := range slices.Sorted(maps.Keys(rows)) {
 		differs("%s: rows that differ from a rebuild: %d", table, rows[table])
 	}

@@ -38,6 +38,7 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	a.huma.UseMiddleware(a.refuseIgnoredQuery)
 	a.addWrites()
 	a.addGraphReads()
+	a.addRecommend()
 	a.addChangeReads()
 	a.addCommunityReads()
 	a.addCrowdReads()

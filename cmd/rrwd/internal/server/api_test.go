@@ -154,6 +154,20 @@ func TestSlowRequestsAreStopped(t *testing.T) {
 	assert.Equal(t, http.StatusRequestTimeout, status)
 }
 
+func TestRecommendOnlyReads(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, server.Config{})
+	s.write("/baskets", `[{"id":"1","items":["a","b"]}, {"id":"2","items":["c","d"]}]`)
+	s = s.with(server.Config{ReadOnly: true})
+	const want = `{"items":[{"member":"d","score":1,"because":"c","together":1},{"member":"new","score":0.5,"together":0}]}`
+	assert.JSONEq(t, want, s.must(http.StatusOK, "GET /v1/recommend?vertex=a&vertex=c&vertex=z&among=b&among=d&among=new&excluding=b", ""))
+	assert.JSONEq(t, want, s.must(http.StatusOK, "POST /v1/recommend", `{"vertices":["a","c"],"weights":[1,2],"among":["d","new"]}`))
+	assert.JSONEq(t, `{"items":[]}`, s.must(http.StatusOK, "POST /v1/recommend", `{"vertices":["a"],"among":[]}`))
+	assert.Equal(t, "d", read[rrwd.Page[rrwd.Recommendation]](s, "/recommend", url.Values{"vertex": {"a", "c"}, "weight": {"1", "2"}}).Items[0].Key)
+	s.must(http.StatusUnprocessableEntity, "POST /v1/recommend", `{"vertices":["a"],"weights":[1,2]}`)
+	s.must(http.StatusForbidden, "POST /v1/baskets", `[]`)
+}
+
 func TestOpenAPI(t *testing.T) {
 	t.Parallel()
 	document := newSite(t, server.Config{Token: writeToken}).must(http.StatusOK, "GET /openapi.json", "")

@@ -52,7 +52,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
 
-		reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+		reads := r.Method == http.MethodGet || r.Method == http.MethodHead || r.URL.Path == "/v1"+recommendPath
 		mayWrite := !s.hasTokens() || hasToken(r, s.Token)
 		switch {
 		// A hostile site can point its own name at this machine, but it has no token.

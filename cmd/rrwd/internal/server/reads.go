@@ -72,7 +72,7 @@ func (a api) addGraphReads() {
 		}
 		return singlePage(c.RelatedToAll(ctx, in.Vertices, in.Limit))
 	})
-	get(a, "/explain", "The walks that put two vertices in one cluster", func(ctx context.Context, in *explainQuery) (rrwd.Explanation, error) {
+	get(a, "/explain", "How often two vertices occur together, and the walks that hold both", func(ctx context.Context, in *explainQuery) (rrwd.Explanation, error) {
 		return c.Explain(ctx, in.Vertex, in.Member, in.Limit)
 	})
 	get(a, "/search", "The keys that hold a text, in any case", func(ctx context.Context, in *searchQuery) (rrwd.Page[string], error) {

@@ -10,7 +10,7 @@
  * @typedef {{member: string} & Tie} Member
  * @typedef {{from: string, to: string, walks: number}} StepCount
  * @typedef {{start: string, level: number, steps: {to: string, weight: number, level: number}[]}} Walk
- * @typedef {{at: string, vertex: string, member: string, old?: Tie, new?: Tie, flicker: boolean}} Change
+ * @typedef {{at: string, vertex: string, member: string, old?: Tie, new?: Tie, flicker: boolean, together: number}} Change
  * @typedef {{vertex: string, new: boolean, gains: number, expected: number}} Rising
  * @typedef {{after: number, last: number, from?: string, to?: string, cut: boolean, changes: Change[],
  *   rising: Rising[], lasting: number, flickers: number}} Digest
@@ -39,7 +39,7 @@
  *   cluster: Page<Member> & {total: number},
  *   steps: Page<StepCount>,
  *   related: Page<{member: string}>,
- *   explain: {support: number, walks: Walk[]},
+ *   explain: {together: number, in_baskets: boolean, support: number, walks: Walk[]},
  *   "changes/digest": Digest,
  *   trend: Page<TrendPoint>,
  *   "communities/sizes": Page<Community> & {total: number},

@@ -26,7 +26,7 @@ export function changesView(visit) {
       return html("div", { class: "columns" },
         card([`${moment(digest.from ?? 0)} to ${moment(digest.to ?? 0)}`, latest, earlier],
           note(`${count(digest.last - digest.after, "update")} made ${count(digest.lasting, "lasting change")} and ${count(digest.flickers, "flicker")}. `, digest.flickers > 0 && toggle),
-          digest.changes.length ? table(["Change", "Level", "#Support", "#Last changed", "#"], digest.changes.map(changeRow)) : note("Try a longer period.")),
+          digest.changes.length ? table(["Change", "#Together now", "Level", "#Walks", "#Last changed", "#"], digest.changes.map(changeRow)) : note("Try a longer period.")),
         card("New or rising", digest.rising.length
           ? table(["Vertex", "#Gains", "#Expected"], digest.rising.map((v) =>
             [vertexLink(v.vertex), number(v.gains), v.new ? html("span", { class: "tag" }, "new") : v.expected.toFixed(1)]))
@@ -56,6 +56,7 @@ function changeRow(change) {
   const { vertex, member } = change, [direction, words] = verb(change);
   return [
     [vertexLink(member), html("span", { class: `verb ${direction}` }, words), vertexLink(vertex)],
+    number(change.together),
     html("span", { class: "move" }, levelBadge(change.old), " → ", levelBadge(change.new)),
     number((change.new ?? change.old)?.support ?? 0),
     when(change.at),
