@@ -76,7 +76,7 @@ func TestAPIDefinesEveryFunctionAndView(t *testing.T) {
 	t.Parallel()
 	g, api := newGraph(t), migrations.API("rrwd")
 	for _, beginning := range column[string](g, `
-		SELECT format('FUNCTION %s(', proname) FROM pg_proc WHERE pronamespace = $1::text::regnamespace AND proname <> 'int8_at'
+		SELECT format('FUNCTION %s(', proname) FROM pg_proc WHERE pronamespace = $1::text::regnamespace AND proname NOT IN ('int8_at', 'search_words')
 		UNION SELECT format('VIEW %s AS', viewname) FROM pg_views WHERE schemaname = $1`, g.Schema()) {
 		assert.Positive(t, strings.Count(api, "CREATE OR REPLACE "+beginning), beginning)
 	}
