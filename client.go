@@ -186,7 +186,7 @@ func (c *Client) Distribute(ctx context.Context) error {
 	return store.Distribute(ctx, c.db, c.engine.Wait)
 }
 
-// ClearAllTables deletes the graph, its clusters and the queue. The settings stay.
+// ClearAllTables deletes the graph, its clusters, the labels and the queue. The settings stay.
 func (c *Client) ClearAllTables(ctx context.Context) error { return c.engine.Clear(ctx) }
 
 // Graphs lists the schemas of the database that hold an rrwd graph.

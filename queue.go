@@ -29,7 +29,7 @@ func (q *Queue) AddVertices(ctx context.Context, keys iter.Seq[string]) error {
 	return addVertex.many(ctx, q, keys)
 }
 
-// RemoveVertex queues the removal of a vertex and its edges, and takes it out of its baskets.
+// RemoveVertex queues the removal of a vertex, its edges and its label, and takes it out of its baskets.
 func (q *Queue) RemoveVertex(ctx context.Context, key string) error {
 	return removeVertex.one(ctx, q, key)
 }

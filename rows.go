@@ -19,6 +19,7 @@ var queries = sql.Bind[struct {
 	VertexPage, EdgePage, EdgePageOfShards, WalkPage, WalkPageOfShards, ClusterPage  sql.Query
 	ClusterPageOfShards, CommunityPage                                               sql.Query
 	SameCluster, Vertices, Edges, Walks, Clusters, FirstVertices                     sql.Query
+	SetLabels, Labels, LabelsOf, LabelsLike, Search                                  sql.Query
 	SearchVertices, StepsAmong                                                       sql.Query
 	Related, RelatedToAll, Recommend                                                 sql.Query
 	Status, RecentUpdates                                                            sql.Query

@@ -67,3 +67,27 @@ CREATE TABLE vertex_labels (
     CONSTRAINT valid_label CHECK (octet_length(vertex) BETWEEN 1 AND 1024 AND octet_length(label) BETWEEN 1 AND 1024)
 );
 CREATE INDEX vertex_labels_label ON vertex_labels (label text_pattern_ops);
+CREATE INDEX vertex_labels_words ON vertex_labels USING gin (array_to_tsvector(search_words(vertex) || words));
+
+-- A role that could read or delete keys can do so with labels. The API's view is made here so that it can be granted.
+CREATE VIEW labels AS SELECT vertex, label FROM vertex_labels;
+DO $$
+DECLARE
+    command text;
+BEGIN
+    FOR command IN
+        SELECT format('GRANT %s ON vertex_labels, labels TO %s', privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+        FROM pg_class, aclexplode(relacl) WHERE oid = 'vertex_keys'::regclass AND privilege_type IN ('SELECT', 'DELETE')
+    LOOP
+        EXECUTE command;
+    END LOOP;
+END
+$$;
+
+-- Numbers and UUIDs are found by their start, in the index of keys, so a graph of them does not pay for this one.
+CREATE INDEX vertex_keys_words ON vertex_keys USING gin (array_to_tsvector(search_words(key)))
+WHERE key COLLATE "C" !~ '^([0-9]+|[0-9a-f]{8}-[-0-9a-f]{27})$';
+
+-- ANALYZE would otherwise split thousands of texts again.
+ALTER INDEX vertex_labels_words ALTER 1 SET STATISTICS 0;
+ALTER INDEX vertex_keys_words ALTER 1 SET STATISTICS 0;

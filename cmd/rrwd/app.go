@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/viper"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/labelled"
 	"github.com/rrwd/rrwd/internal/embedded"
 )
 
@@ -27,7 +28,8 @@ type app struct {
 	json     bool
 	quiet    bool
 	progress *progress
-	parsed   bool // cobra has accepted the command line
+	labelsOf func(keys []string) (map[string]string, error) // set once there is a client
+	parsed   bool                                           // cobra has accepted the command line
 }
 
 func newApp() *app { return &app{config: viper.New(), progress: newProgress()} }
@@ -136,6 +138,7 @@ func (a *app) connect(ctx context.Context, mode access, work func(*rrwd.Client) 
 		return err
 	}
 	defer client.Close()
+	a.labelsOf = func(keys []string) (map[string]string, error) { return labelled.Lookup(ctx, client, keys) }
 	return work(client)
 }
 

@@ -57,6 +57,13 @@ walks supported. Times are by the graph's clock, and in UTC unless they name a z
 		return nil
 	}
 	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
+		if options.Vertex != "" {
+			keys, err := resolve(ctx, c, []string{options.Vertex})
+			if err != nil {
+				return err
+			}
+			options.Vertex = keys[0]
+		}
 		if watch {
 			return a.watchChanges(ctx, c, options)
 		}

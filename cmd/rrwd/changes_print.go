@@ -13,7 +13,7 @@ import (
 func (a *app) printDigest(d rrwd.Digest) error {
 	switch {
 	case a.json:
-		return printJSON(d)
+		return a.printLabelledJSON(d)
 	case d.After == d.Last:
 		a.note("%s", explainNoUpdates(d.Span))
 		return nil
@@ -27,14 +27,14 @@ func (a *app) printDigest(d rrwd.Digest) error {
 		} else {
 			lasting--
 		}
-		changes = append(changes, []any{c.Member, describeChange(c), c.Vertex, weightText(c.Together), levels(c), cmp.Or(c.New.Support, c.Old.Support), utc(c.At)})
+		changes = append(changes, []any{keyCell(c.Member), describeChange(c), keyCell(c.Vertex), weightText(c.Together), levels(c), cmp.Or(c.New.Support, c.Old.Support), utc(c.At)})
 	}
 	for _, v := range d.Rising {
 		expected := "new"
 		if !v.New {
 			expected = humanize.CommafWithDigits(v.Expected, 1)
 		}
-		rising = append(rising, []any{v.Key, humanize.Comma(v.Gains), expected})
+		rising = append(rising, []any{keyCell(v.Key), humanize.Comma(v.Gains), expected})
 	}
 	if err := a.printResult(nil, "\nMEMBER\tCHANGE\tCLUSTER\tTOGETHER NOW\tLEVEL\tWALKS\tLAST CHANGED", changes); err != nil {
 		return err

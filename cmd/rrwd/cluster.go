@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,7 +23,7 @@ support is the number of walks that make it one.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	command.Flags().IntVar(&level, "min-level", 0, "0 (loose) to 10 (tight); default: the setting min_level")
-	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, args []string) error {
+	command.RunE = a.withKeys(func(ctx context.Context, c *rrwd.Client, args []string) error {
 		if !command.Flags().Changed("min-level") {
 			level = rrwd.DefaultLevel
 		} else if level < 0 || level > 10 {
@@ -41,7 +40,7 @@ support is the number of walks that make it one.`,
 		}
 		rows := make([][]any, len(members))
 		for i, m := range members {
-			rows[i] = []any{m.Key, m.Level, m.Support}
+			rows[i] = []any{keyCell(m.Key), m.Level, m.Support}
 		}
 		return a.printResult(members, "MEMBER\tLEVEL\tSUPPORT", rows)
 	})
@@ -61,7 +60,7 @@ func explainUnknown(ctx context.Context, c *rrwd.Client, err error) error {
 	case status.Vertices == 0:
 		return fmt.Errorf("%w; graph %s is empty: load it with 'rrwd import FILE', or choose another with --schema", err, printable(c.Schema()))
 	}
-	return fmt.Errorf("%w; keys must match exactly, in case and spacing too", err)
+	return fmt.Errorf("%w; keys must match exactly, in case and spacing too, and 'rrwd search WORD' finds them", err)
 }
 
 // showClusters prints the closest members of a few vertices, as a first look at a graph.
@@ -77,11 +76,8 @@ func (a *app) showClusters(ctx context.Context, c *rrwd.Client) error {
 		if err != nil {
 			return err
 		}
-		if len(cluster) > members {
-			cluster = append(cluster[:members], "...")
-		}
 		if len(cluster) > 0 {
-			rows = append(rows, []any{key, strings.Join(cluster, ", ")})
+			rows = append(rows, []any{keyCell(key), listKeys(cluster[:min(members, len(cluster))], int64(len(cluster)))})
 		}
 	}
 	return a.printResult(nil, "\nVERTEX\tCLUSTER, CLOSEST FIRST", rows)

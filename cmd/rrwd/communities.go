@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +28,7 @@ update keep them fresh. 'rrwd export communities' writes the whole membership.`,
 	command.Flags().BoolVar(&events, "events", false, "list the births, splits, merges and ends instead")
 	command.Flags().BoolVar(&refresh, "refresh", false, "run a full pass even if none is due")
 	command.Flags().BoolVar(&afresh, "afresh", false, "run a full pass that does not start from the stored communities")
-	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, args []string) error {
+	command.RunE = a.withKeys(func(ctx context.Context, c *rrwd.Client, args []string) error {
 		if len(args) == 1 && (events || limit > 0) || events && limit > 0 {
 			return usagef("give only one of KEY, --events and --limit")
 		}
@@ -77,7 +76,7 @@ func (a *app) listCommunities(ctx context.Context, c *rrwd.Client, limit int) er
 	}
 	rows := make([][]any, len(communities))
 	for i, community := range communities {
-		rows[i] = []any{community.ID, community.Size, listMembers(community.Leaders, community.Size)}
+		rows[i] = []any{community.ID, community.Size, listKeys(community.Leaders, community.Size)}
 	}
 	return a.printResult(communities, "COMMUNITY\tSIZE\tLEADING MEMBERS", rows)
 }
@@ -89,7 +88,7 @@ func (a *app) showCommunity(ctx context.Context, c *rrwd.Client, key string) err
 	}
 	members, rows := make([]rrwd.CommunityMember, len(keys)), make([][]any, len(keys))
 	for i, key := range keys {
-		members[i], rows[i] = rrwd.CommunityMember{Vertex: key, Community: id}, []any{key, id}
+		members[i], rows[i] = rrwd.CommunityMember{Vertex: key, Community: id}, []any{keyCell(key), id}
 	}
 	return a.printResult(members, "VERTEX\tCOMMUNITY", rows)
 }
@@ -107,12 +106,4 @@ func (a *app) showCommunityEvents(ctx context.Context, c *rrwd.Client) error {
 		events, rows = append(events, event), append(rows, []any{utc(event.At), event.Community, what})
 	}
 	return a.printResult(events, "AT (UTC)\tCOMMUNITY\tEVENT", rows)
-}
-
-// listMembers lists some members of a group of a size.
-func listMembers(members []string, size int64) string {
-	if size > int64(len(members)) {
-		return strings.Join(members, ", ") + ", ..."
-	}
-	return strings.Join(members, ", ")
 }

@@ -61,7 +61,7 @@ One bridge joins two components, so they tend to chain. For one group a vertex,
 		}
 		rows := make([][]any, len(components))
 		for i, c := range components {
-			rows[i] = []any{c.Name, c.Size, listMembers(c.Members, int64(c.Size))}
+			rows[i] = []any{c.Name, c.Size, listKeys(c.Members, int64(c.Size))}
 		}
 		return a.printResult(components, "COMPONENT\tSIZE\tMEMBERS", rows)
 	})

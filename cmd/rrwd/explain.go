@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,7 @@ step, and a walk ties two vertices at the lower of their levels.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	limit := addLimit(command, "walks")
-	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, keys []string) error {
+	command.RunE = a.withKeys(func(ctx context.Context, c *rrwd.Client, keys []string) error {
 		if keys[0] == keys[1] {
 			return usagef("name two different vertices")
 		}
@@ -31,7 +30,11 @@ step, and a walk ties two vertices at the lower of their levels.`,
 		if err != nil {
 			return explainUnknown(ctx, c, err)
 		}
-		a.note("%s", describeTie(keys[0], keys[1], explanation))
+		names, err := a.nameKeys(keys)
+		if err != nil {
+			return err
+		}
+		a.note("%s", describeTie(names[0], names[1], explanation))
 		rows := make([][]any, len(explanation.Walks))
 		for i, walk := range explanation.Walks {
 			rows[i] = []any{walk.Level, walk.Number, drawWalk(walk)}
@@ -42,7 +45,7 @@ step, and a walk ties two vertices at the lower of their levels.`,
 }
 
 func describeTie(a, b string, e rrwd.Explanation) string {
-	text := fmt.Sprintf("%q and %q %s.\n", a, b, describeTogether(e))
+	text := fmt.Sprintf("%s and %s %s.\n", a, b, describeTogether(e))
 	if e.Support == 0 {
 		return text + "No walk holds both, so they share no cluster. 'rrwd cluster KEY --min-level 0' lists those that do."
 	}
@@ -53,13 +56,12 @@ func describeTie(a, b string, e rrwd.Explanation) string {
 	return text
 }
 
-func drawWalk(walk rrwd.SharedWalk) string {
-	var text strings.Builder
-	text.WriteString(printable(walk.Start))
+func drawWalk(walk rrwd.SharedWalk) phrase {
+	text := phrase{keyCell(walk.Start)}
 	for _, step := range walk.Steps {
-		fmt.Fprintf(&text, " -(%.7g L%d)-> %s", step.Weight, step.Level, printable(step.To))
+		text = append(text, fmt.Sprintf(" -(%.7g L%d)-> ", step.Weight, step.Level), keyCell(step.To))
 	}
-	return text.String()
+	return text
 }
 
 func describeTogether(e rrwd.Explanation) string {

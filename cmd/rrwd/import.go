@@ -42,7 +42,7 @@ standard input. The format and the columns are found from the content.
 The file is added to what is there. Repeats of an edge are summed and the total sets
 its weight, so importing edges or baskets twice is harmless. Messages count twice
 unless they have ids.`,
-		Example: "  rrwd import edges.csv\n  rrwd import --as baskets order_lines.csv\n  rrwd import --set directed=true --replace links.csv.gz",
+		Example: "  rrwd import edges.csv\n  rrwd import --as baskets order_lines.csv\n  rrwd import --as labels products.csv\n  rrwd import --set directed=true --replace links.csv.gz",
 		Args:    takesArgs(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return i.run(command.Context(), command.Flags(), args[0])
@@ -52,7 +52,7 @@ unless they have ids.`,
 	flags.SortFlags = false
 	flags.StringVar(&i.kind, "as", "edges", "what the file holds: "+kindNames())
 	flags.StringArrayVar(&i.settings, "set", nil, "change a setting first, as `name=value`")
-	flags.BoolVar(&i.load.Replace, "replace", false, "drop the stored graph and the queue or, with messages, the crowds")
+	flags.BoolVar(&i.load.Replace, "replace", false, "drop the stored graph and the queue or, with messages, the crowds; with labels, the labels")
 	flags.BoolVar(&i.load.Add, "add", false, "add to the stored weights instead of setting them")
 	flags.StringVar((*string)(&i.load.Repeats), "repeats", "sum", "how repeats of an edge combine: sum, last or max")
 	flags.BoolVar(&i.load.Queue, "queue", false, "only queue the file, for a later update")
@@ -75,9 +75,8 @@ type source struct {
 var kinds = map[string]func(*importer, io.Reader) (source, error){
 	"edges":      openEdges,
 	messagesKind: openMessages,
-	"baskets": func(i *importer, input io.Reader) (source, error) {
-		return openSource(i, input, graphfile.Baskets, i.replay.loadBaskets)
-	},
+	"baskets":    openBaskets,
+	labelsKind:   openLabels,
 }
 
 func kindNames() string { return strings.Join(slices.Sorted(maps.Keys(kinds)), ", ") }
@@ -94,7 +93,9 @@ func openSource[T graphfile.Value](i *importer, input io.Reader,
 		load: func(ctx context.Context, c *rrwd.Client) (rrwd.ImportReport, error) {
 			rows, found, stop := readAhead(reader.All())
 			defer stop()
-			if i.load.Replace && !found { // a failed export upstream must not wipe the graph
+			if i.load.Replace && !found && i.kind == labelsKind {
+				return rrwd.ImportReport{}, errors.New("it has no labels to replace the stored ones with")
+			} else if i.load.Replace && !found { // a failed export upstream must not wipe the graph
 				return rrwd.ImportReport{}, errors.New("it has no rows; 'rrwd clear --yes' empties a graph")
 			}
 			return load(c, ctx, rows, i.load)
@@ -137,9 +138,12 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 			return err
 		}
 		report, err := file.load(ctx, c)
-		if errors.Is(err, rrwd.ErrInDoubt) {
+		switch {
+		case errors.Is(err, rrwd.ErrInDoubt):
 			return fmt.Errorf("%s may have been imported: %w", path, err)
-		} else if err != nil {
+		case errors.Is(err, errLabelsLost):
+			return fmt.Errorf("%s: %w", path, err)
+		case err != nil:
 			return fmt.Errorf("%s was not imported: %w", path, i.explainOtherKind(err))
 		}
 		if err := i.printSummary(c.Schema(), file.summary(), report); err != nil {
@@ -158,7 +162,7 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 // explainOtherKind adds advice if the graph holds edges and the file baskets, or the reverse.
 func (i *importer) explainOtherKind(err error) error {
 	fedBy := string(i.before.FedBy)
-	otherKind := fedBy != "" && fedBy != i.kind && i.kind != messagesKind
+	otherKind := fedBy != "" && fedBy != i.kind && i.kind != messagesKind && i.kind != labelsKind
 	if !otherKind || i.load.Replace || i.before.Following != "" || !errors.Is(err, rrwd.ErrInvalid) {
 		return err
 	}

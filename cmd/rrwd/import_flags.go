@@ -22,20 +22,22 @@ func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
 	flags.StringVar(&o.Weight, "weight", "", "`column` of the weight, or none")
 	flags.StringVar(&o.Basket, "basket", "", "`column` of the basket")
 	flags.StringVar(&o.Item, "item", "", "`column` of the item")
+	flags.StringVar(&o.Label, "label", "", "`column` of the label of a key or an item, or none")
 	flags.StringVar(&o.Author, "author", "", "`column` of a message's author")
 	flags.StringVar(&o.Text, "text", "", "`column` of a message's text")
 	flags.StringVar(&o.ID, "id", "", "`column` of a message's id, or none")
 	flags.StringVar(&o.Time, "time", "", "`column` of the time, or none")
 	flags.StringVar(&o.TimeFormat, "time-format", "", "dmy, mdy, unix, unix-ms, excel or a Go layout")
 	flags.BoolVar(&o.Wide, "wide", false, "each line is one basket")
-	flags.StringVar(&o.Key, "key", "", "node `attribute` that holds the key, in GraphML and GML")
+	flags.StringVar(&o.Key, "key", "", "`column` of the key in a file of labels, or its node attribute in GraphML and GML")
 	flags.StringVar(&o.Decimal, "decimal", "", "decimal `mark`: . or ,")
 }
 
 // kindFlags holds the flags that not every kind of file has, by the value of --as.
 var kindFlags = map[string][]string{
 	"edges":      {"source", "target", "weight", "key", "decimal", "add", "repeats"},
-	"baskets":    {"basket", "item", "time", "time-format", "wide", "replay"},
+	"baskets":    {"basket", "item", "time", "time-format", "wide", "replay", "label"},
+	labelsKind:   {"key", "label"},
 	messagesKind: {"author", "text", "id", "time", "time-format"},
 }
 

@@ -9,12 +9,16 @@ import (
 )
 
 func (i *importer) printSummary(schema string, file graphfile.Summary, report rrwd.ImportReport) error {
+	if i.kind == labelsKind {
+		return i.printLabelSummary(file)
+	}
 	before := i.before
 	lines := []string{describeRows(file, report) + describeColumns(file)}
 	if i.kind == messagesKind {
 		lines[0] = describeMessages(file, report) + describeColumns(file)
 	}
 	lines = append(lines, describeReadingWarnings(file)...)
+	lines = append(lines, describeItemLabels(file)...)
 	lines = append(lines, describeLeftOut(report)...)
 	if s := report.Settings; s.AutoClock && s.Clock == rrwd.EventClock && before.Settings.Clock != s.Clock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")

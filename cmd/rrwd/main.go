@@ -88,7 +88,7 @@ PostgreSQL of its own.`,
 			a.importCommand(), a.followCommand(), a.unfollowCommand(), a.updateCommand(), a.initCommand(), a.serveCommand(),
 		}},
 		{"Read:", []*cobra.Command{
-			a.clusterCommand(), a.relatedCommand(), a.explainCommand(), a.changesCommand(), a.trendCommand(),
+			a.searchCommand(), a.clusterCommand(), a.relatedCommand(), a.explainCommand(), a.changesCommand(), a.trendCommand(),
 			a.communitiesCommand(), a.componentsCommand(), a.crowdsCommand(), a.exportCommand(), a.statusCommand(),
 		}},
 		{"Manage:", []*cobra.Command{

@@ -45,7 +45,7 @@ func (a *app) clearCommand() *cobra.Command {
 	var yes bool
 	command := &cobra.Command{
 		Use:   "clear --yes",
-		Short: "Delete the graph, its clusters and the queue; keep the settings",
+		Short: "Delete the graph, its clusters, the labels and the queue; keep the settings",
 		Args:  cobra.NoArgs,
 		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
 			if !yes {

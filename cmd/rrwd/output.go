@@ -36,7 +36,11 @@ func (a *app) summarize(value any, lines ...string) error {
 func (a *app) printResult(value any, headings string, rows [][]any) error {
 	a.progress.clear()
 	if a.json {
-		return printJSON(value)
+		return a.printLabelledJSON(value)
+	}
+	headings, rows, err := a.labelTable(headings, rows)
+	if err != nil {
+		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	if headings != "" && len(rows) > 0 {

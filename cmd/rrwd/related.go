@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,7 +15,7 @@ func (a *app) relatedCommand() *cobra.Command {
 		Use:   "related KEY...",
 		Short: "Print the vertices most related to one, or to a whole cart",
 		Long: `Print the vertices most related to one key, or to several together, best first.
-A cart may hold unknown keys.
+A label may stand for a key, and a cart may hold unknown keys.
 
 --shelf also says why each is there, and fills a short list with recent bestsellers.
 --weights, --among and --excluding imply it. They take lists with commas, quoted as in CSV.`,
@@ -30,8 +29,15 @@ A cart may hold unknown keys.
 	flags.Float64SliceVar(&options.Weights, "weights", nil, "how much each key counts, as `numbers`")
 	flags.StringSliceVar(&options.Among, "among", nil, "print only these `keys`")
 	flags.StringSliceVar(&options.Excluding, "excluding", nil, "never print these `keys`")
-	command.RunE = a.withClient(func(ctx context.Context, c *rrwd.Client, keys []string) error {
+	command.RunE = a.withKeys(func(ctx context.Context, c *rrwd.Client, keys []string) error {
 		if *shelf || slices.ContainsFunc([]string{"weights", "among", "excluding"}, flags.Changed) {
+			var err error
+			if options.Among, err = resolve(ctx, c, options.Among); err != nil {
+				return err
+			}
+			if options.Excluding, err = resolve(ctx, c, options.Excluding); err != nil {
+				return err
+			}
 			return a.printShelf(ctx, c, keys, *limit, options)
 		}
 		return a.printRelated(ctx, c, keys, *limit)
@@ -52,7 +58,7 @@ func (a *app) printRelated(ctx context.Context, c *rrwd.Client, keys []string, l
 	}
 	rows := make([][]any, len(suggestions))
 	for i, s := range suggestions {
-		rows[i] = []any{s.Key, fmt.Sprintf("%.3f", s.Score)}
+		rows[i] = []any{keyCell(s.Key), fmt.Sprintf("%.3f", s.Score)}
 	}
 	return a.printResult(suggestions, "MEMBER\tSCORE", rows)
 }
@@ -67,7 +73,11 @@ func (a *app) printShelf(ctx context.Context, c *rrwd.Client, keys []string, lim
 	}
 	rows := make([][]any, len(shelf))
 	for i, r := range shelf {
-		rows[i] = []any{r.Key, fmt.Sprintf("%.3f", r.Score), cmp.Or(r.Because, "-"), weightText(r.Together)}
+		var because any = "-"
+		if r.Because != "" {
+			because = keyCell(r.Because)
+		}
+		rows[i] = []any{keyCell(r.Key), fmt.Sprintf("%.3f", r.Score), because, weightText(r.Together)}
 	}
 	return a.printResult(shelf, "MEMBER\tSCORE\tBECAUSE\tTOGETHER", rows)
 }

@@ -20,7 +20,7 @@ func (a *app) trendCommand() *cobra.Command {
 the last update. A dash means that neither is in the other's cluster.`,
 		Args:              takesArgs(2, 2),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, args []string) error {
+		RunE: a.withKeys(func(ctx context.Context, c *rrwd.Client, args []string) error {
 			points, err := c.Trend(ctx, args[0], args[1])
 			switch {
 			case err != nil:
@@ -31,8 +31,11 @@ the last update. A dash means that neither is in the other's cluster.`,
 				a.note("No update is within keep_changes. 'rrwd cluster KEY' shows the present.")
 				return nil
 			case !slices.ContainsFunc(points, func(p rrwd.TrendPoint) bool { return p.Tie.IsMember() }):
-				a.note("%q has not been in the cluster of %q since %s UTC. 'rrwd changes --vertex KEY' shows what has.", args[1], args[0], utc(points[0].At))
-				return nil
+				names, err := a.nameKeys(args)
+				if err == nil {
+					a.note("%s has not been in the cluster of %s since %s UTC. 'rrwd changes --vertex KEY' shows what has.", names[1], names[0], utc(points[0].At))
+				}
+				return err
 			}
 			var rows [][]any
 			for _, p := range slices.Compact(slices.Clone(points)) {

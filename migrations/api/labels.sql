@@ -64,3 +64,48 @@ BEGIN
     DELETE FROM {schema}.vertex_labels WHERE vertex = removed AND position < queued;
 END
 $$;
+
+-- Returns a query for all the words of a text, each followed by a flag such as ':*', or NULL if it has none.
+CREATE OR REPLACE FUNCTION search_query(phrase text, flag text) RETURNS tsquery LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (SELECT string_agg(DISTINCT '''' || word || '''' || flag, '&')::tsquery FROM unnest(search_words(left(phrase, 1024))) AS word);
+
+-- The conditions repeat the expressions of the indexes, and the settings leave the planner no other way.
+CREATE OR REPLACE FUNCTION search(words text, n integer DEFAULT 10) RETURNS TABLE (vertex text, label text, total bigint)
+LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 10
+SET search_path FROM CURRENT SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off AS $$
+DECLARE
+    asked    CONSTANT text[] := search_words(left(words, 1024));
+    prefixes CONSTANT tsquery := search_query(words, ':*');
+    start    CONSTANT text := nullif(array_to_string(asked, '-'), '');
+BEGIN
+    RETURN QUERY
+    WITH keys AS MATERIALIZED (
+        SELECT key FROM vertex_keys WHERE removed_in IS NULL AND (
+            key = $1
+            OR key ~>=~ start AND key ~<~ (start || chr(1114111))
+            OR array_to_tsvector(search_words(key)) @@ prefixes AND key COLLATE "C" !~ '^([0-9]+|[0-9a-f]{8}-[-0-9a-f]{27})$')
+    ), found AS (
+        SELECT l.vertex, l.label, l.words FROM vertex_labels AS l
+        WHERE l.vertex = $1 OR l.label = $1 OR array_to_tsvector(search_words(l.vertex) || l.words) @@ prefixes
+        UNION ALL
+        SELECT key, NULL, '{}' FROM keys WHERE NOT EXISTS (SELECT FROM vertex_labels AS l WHERE l.vertex = key)
+    )
+    SELECT f.vertex, f.label, count(*) OVER () FROM found AS f
+    ORDER BY f.vertex <> $1, f.words <> asked, NOT f.words @> asked, length(coalesce(f.label, f.vertex)), f.vertex COLLATE "C"
+    LIMIT n;
+END
+$$;
+COMMENT ON FUNCTION search(text, integer) IS
+    'The first n keys whose key and label have words that begin with these, in any order and case, and the number of all such keys.';
+
+-- Lists the labels that a text may mean: none if it is a key, or else those that are spelled with the same words.
+CREATE OR REPLACE FUNCTION labels_like(name text) RETURNS TABLE (vertex text, label text)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 1 SET search_path FROM CURRENT SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM vertex_keys WHERE key = name) AND NOT EXISTS (SELECT FROM vertex_labels AS l WHERE l.vertex = name) THEN
+        RETURN QUERY
+        SELECT l.vertex, l.label FROM vertex_labels AS l
+        WHERE l.label = name OR array_to_tsvector(search_words(l.vertex) || l.words) @@ search_query(name, '') AND l.words = search_words(name);
+    END IF;
+END
+$$;

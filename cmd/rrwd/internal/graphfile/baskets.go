@@ -30,6 +30,7 @@ const (
 	basketValue = iota
 	itemValue
 	timeValue
+	labelValue
 )
 
 func basketRoles(opts Options) []role {
@@ -37,24 +38,33 @@ func basketRoles(opts Options) []role {
 	return []role{
 		basketValue: {flag: "basket", choice: opts.Basket, names: usualNames(
 			"basket order invoice transaction receipt cart bill session visit trip playlist photo post user customer member", endings...)},
-		itemValue: {flag: "item", choice: opts.Item, names: usualNames(
-			"product item sku stock article page url tag hashtag movie track song book", endings...)},
+		itemValue: {flag: "item", choice: opts.Item, names: usualNames(itemStems, endings...)},
 		timeValue: timeRole(opts),
 	}
 }
 
 func openLongBaskets(in *input, opts Options) (basketParser, error) {
-	t, err := openTable(in, basketRoles(opts), opts)
+	roles := basketRoles(opts)
+	if opts.Label != "" {
+		roles = append(roles, role{flag: "label", choice: opts.Label, optional: true})
+	}
+	t, err := openTable(in, roles, opts)
 	if err != nil {
 		return nil, err
 	}
+	if opts.Label == "" {
+		t.addLabelColumn()
+	}
+	in.itemNames = itemNames{}
 	times, err := newTimes(opts, t.ahead(timeValue))
 	return func(emit func(rrwd.BasketItem) error) error {
+		defer in.itemNames.summarize(&in.Summary, opts.Label != "")
 		return t.each(func(values []string) error {
 			at, err := times.parse(values[timeValue])
 			if err != nil {
 				return err
 			}
+			in.itemNames.add(values[itemValue], values[labelValue])
 			return emit(rrwd.BasketItem{Basket: values[basketValue], Item: values[itemValue], At: at})
 		})
 	}, err

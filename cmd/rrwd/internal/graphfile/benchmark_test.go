@@ -32,7 +32,7 @@ func BenchmarkEdges(b *testing.B) {
 				graph[i] = edge(strconv.Itoa(random.IntN(500_000)), strconv.Itoa(random.IntN(500_000)), c.weight(random))
 			}
 			var written bytes.Buffer
-			require.NoError(b, graphfile.WriteEdges(&written, c.format, sequence(graph...), false))
+			require.NoError(b, graphfile.WriteEdges(&written, c.format, sequence(graph...), false, nil))
 			// Most CSV files have no fourth column.
 			file := bytes.ReplaceAll(bytes.Replace(written.Bytes(), []byte(",type"), nil, 1), []byte(",undirected"), nil)
 			b.SetBytes(int64(len(file)))

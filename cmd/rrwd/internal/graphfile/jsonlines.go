@@ -87,7 +87,9 @@ func (j *jsonLines) members(line string, cells []string) ([]string, error) {
 		if cells[column], nested, err = j.value(line); err != nil {
 			return nil, err
 		}
-		if nested && slices.Contains(j.table.places, column) {
+		if role := slices.Index(j.table.places, column); nested && role >= 0 && j.table.roles[role].spare {
+			cells[column] = ""
+		} else if nested && role >= 0 {
 			return nil, fmt.Errorf("%q is %.40s, and must be a string or a number", name, cells[column])
 		}
 		j.present[column] = true

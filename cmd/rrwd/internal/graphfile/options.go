@@ -25,9 +25,10 @@ type Options struct {
 	// attribute in GraphML, GML and networkx edge lists.
 	Source, Target, Weight string
 	Basket, Item, Time     string
+	Label                  string
 	Author, Text, ID       string
 
-	Key        string // the node attribute that holds the key, or "id"
+	Key        string // the node attribute that holds the key, or "id"; in a file of labels, its column
 	Decimal    string // "." or ","
 	TimeFormat string // dmy, mdy, unix, unix-ms, excel, or a layout of package time
 }
@@ -43,6 +44,8 @@ func (o Options) Validate() error {
 		return errors.New("--header and --no-header contradict each other")
 	case o.Wide && (o.Basket+o.Item+o.TimeFormat != "" || o.Time != "" && o.Time != NoColumn):
 		return errors.New("--wide takes each line for a basket and each cell for an item; drop it, or --basket, --item, --time and --time-format")
+	case o.Wide && o.Label != "" && o.Label != NoColumn:
+		return errors.New("--wide takes each cell for an item, so there is no column for --label")
 	case o.Skip < 0:
 		return fmt.Errorf("--skip %d is negative", o.Skip)
 	case o.Decimal != "" && o.Decimal != "." && o.Decimal != ",":

@@ -13,6 +13,7 @@ type role struct {
 	names    []string // usual names, simplified, the likeliest first
 	partners []string // if set, the name that goes with each of names
 	optional bool
+	spare    bool // left empty rather than refused if it is an object or a list
 	prose    bool // cleaned rather than refused if it is no valid Unicode
 	// guess places an optional role in a file without a header, or returns -1.
 	guess func(rows []sampleRow) (int, error)

@@ -23,7 +23,10 @@ type Summary struct {
 	Values     int `json:"values"`     // edges or items yielded, Vertices included
 	Vertices   int `json:"vertices"`   // without edges, yielded as Edge{k, k, 0}
 	Unweighted int `json:"unweighted"` // edges that gave no weight, and weigh 1
-	NotUTF8    int `json:"not_utf8"`   // messages whose text holds bytes that are not UTF-8
+	NotUTF8    int `json:"not_utf8"`   // messages and labels whose text holds bytes that are not UTF-8
+
+	Labels    int  `json:"labels,omitempty"`
+	NotLabels bool `json:"not_labels,omitempty"` // the column that looked like labels does not go with the item
 }
 
 // A Column is the place where the values of one role were found.

@@ -37,6 +37,7 @@ type table struct {
 	dialect dialect
 	roles   []role
 	places  []int    // of each role's column, or -1
+	names   []string // of the columns; nil without a header
 	header  []string // which joined files repeat
 	width   int      // cells past this many must be empty
 }
@@ -86,6 +87,7 @@ func (t *table) place(l layout) (err error) {
 		return err
 	}
 	t.width = max(t.width, slices.Max(t.places)+1)
+	t.names = l.names
 	t.report(l.names)
 	return nil
 }

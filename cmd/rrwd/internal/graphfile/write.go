@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/rrwd/rrwd"
@@ -13,8 +15,23 @@ import (
 type shape struct {
 	ends      []string
 	numbers   []string
-	whole     bool      // the numbers are integers
-	direction Direction // empty if the rows are not edges
+	whole     bool              // the numbers are integers
+	direction Direction         // empty if the rows are not edges
+	labels    map[string]string // unless it is nil, each key gains a column after the others
+	labelled  []string          // the names of those columns
+}
+
+// labelColumns names the columns that labels add.
+func (s shape) labelColumns() (names []string) {
+	switch {
+	case len(s.numbers) == 0:
+		return []string{"label"}
+	case s.labels != nil:
+		for _, end := range s.ends {
+			names = append(names, end+"_label")
+		}
+	}
+	return names
 }
 
 // lone reports whether a row of edges is a vertex alone, and so has no numbers.
@@ -26,6 +43,8 @@ type record struct {
 	numbers        [2]float64
 }
 
+func (r record) end(i int) string { return [...]string{r.source, r.target}[i] }
+
 // An encoder appends the parts of a file to a buffer.
 type encoder interface {
 	begin(buf []byte) []byte
@@ -35,8 +54,8 @@ type encoder interface {
 
 // WriteEdges writes a graph that [Edges] reads back exactly. Edge{k, k, 0} is a
 // vertex without edges. Give each edge of an undirected graph once.
-func WriteEdges(w io.Writer, format Format, edges iter.Seq2[rrwd.Edge, error], directed bool) error {
-	s := shape{ends: []string{"source", "target"}, numbers: []string{"weight"}, direction: directionOf(directed)}
+func WriteEdges(w io.Writer, format Format, edges iter.Seq2[rrwd.Edge, error], directed bool, labels map[string]string) error {
+	s := shape{ends: []string{"source", "target"}, numbers: []string{"weight"}, direction: directionOf(directed), labels: labels}
 	return write(w, format, s, edges, func(e rrwd.Edge) record {
 		if e.Source == e.Target && e.Weight == 0 {
 			return record{source: e.Source}
@@ -46,19 +65,27 @@ func WriteEdges(w io.Writer, format Format, edges iter.Seq2[rrwd.Edge, error], d
 }
 
 // WriteClusters writes each membership as a directed edge from vertex to member.
-func WriteClusters(w io.Writer, format Format, memberships iter.Seq2[rrwd.Membership, error]) error {
-	s := shape{ends: []string{"vertex", "member"}, numbers: []string{"level", "support"}, whole: true, direction: Directed}
+func WriteClusters(w io.Writer, format Format, memberships iter.Seq2[rrwd.Membership, error], labels map[string]string) error {
+	s := shape{ends: []string{"vertex", "member"}, numbers: []string{"level", "support"}, whole: true, direction: Directed, labels: labels}
 	return write(w, format, s, memberships, func(m rrwd.Membership) record {
 		return record{m.Vertex, m.Key, [2]float64{float64(m.Level), float64(m.Support)}}
 	})
 }
 
 // WriteCommunities writes each vertex with its community.
-func WriteCommunities(w io.Writer, format Format, members iter.Seq2[rrwd.CommunityMember, error]) error {
-	s := shape{ends: []string{"vertex"}, numbers: []string{"community"}, whole: true}
+func WriteCommunities(w io.Writer, format Format, members iter.Seq2[rrwd.CommunityMember, error], labels map[string]string) error {
+	s := shape{ends: []string{"vertex"}, numbers: []string{"community"}, whole: true, labels: labels}
 	return write(w, format, s, members, func(m rrwd.CommunityMember) record {
 		return record{source: m.Vertex, numbers: [2]float64{float64(m.Community)}}
 	})
+}
+
+// WriteLabels writes labels that [Names] reads back, in the order of their keys.
+func WriteLabels(w io.Writer, format Format, labels map[string]string) error {
+	keys := func(yield func(string, error) bool) {
+		slices.Values(slices.Sorted(maps.Keys(labels)))(func(key string) bool { return yield(key, nil) })
+	}
+	return write(w, format, shape{ends: []string{"vertex"}, labels: labels}, keys, func(key string) record { return record{source: key} })
 }
 
 var encoders = map[Format]func(shape) encoder{
@@ -67,13 +94,13 @@ var encoders = map[Format]func(shape) encoder{
 	GraphML:   func(s shape) encoder { return graphMLEncoder{s, map[string]int{}} },
 }
 
-// CheckWritable reports why edges, or else communities, cannot be written in the format.
+// CheckWritable reports why edges, or else other rows, cannot be written in the format.
 func (f Format) CheckWritable(edges bool) error {
 	switch {
 	case encoders[f] == nil:
 		return fmt.Errorf("--format %q is none of %s, %s and %s", f, CSV, JSONLines, GraphML)
 	case f == GraphML && !edges:
-		return fmt.Errorf("communities have no edges: --format must be %s or %s", CSV, JSONLines)
+		return fmt.Errorf("labels and communities have no edges: --format must be %s or %s", CSV, JSONLines)
 	}
 	return nil
 }
@@ -82,6 +109,7 @@ func write[T any](w io.Writer, format Format, s shape, values iter.Seq2[T, error
 	if err := format.CheckWritable(s.direction != ""); err != nil {
 		return err
 	}
+	s.labelled = s.labelColumns()
 	enc := encoders[format](s)
 	buf := enc.begin(nil)
 	for value, err := range values {

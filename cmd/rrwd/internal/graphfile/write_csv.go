@@ -5,13 +5,16 @@ import (
 	"strings"
 )
 
-// csvEncoder ends each edge with the column from which Gephi takes the direction.
+// csvEncoder gives each edge the column from which Gephi takes the direction.
 type csvEncoder struct{ shape }
 
 func (e csvEncoder) begin(buf []byte) []byte {
 	buf = append(buf, strings.Join(slices.Concat(e.ends, e.numbers), ",")...)
 	if e.direction != "" {
 		buf = append(buf, ",type"...)
+	}
+	for _, name := range e.labelled {
+		buf = append(append(buf, ','), name...)
 	}
 	return append(buf, '\n')
 }
@@ -27,6 +30,9 @@ func (e csvEncoder) record(buf []byte, r record) []byte {
 	}
 	if e.direction != "" {
 		buf = append(append(buf, ','), e.direction...)
+	}
+	for i := range e.labelled {
+		buf = appendCSVKey(append(buf, ','), e.labels[r.end(i)])
 	}
 	return append(buf, '\n')
 }

@@ -1,6 +1,7 @@
 package graphfile
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"strconv"
@@ -9,7 +10,7 @@ import (
 
 // graphMLEncoder declares each node just before its first edge. Ids are
 // numbers, as not every key is a valid id; the key goes in "name", which igraph
-// reads, and in "label", which Gephi shows.
+// reads, and its label or else the key in "label", which Gephi shows.
 type graphMLEncoder struct {
 	shape
 	ids map[string]int
@@ -52,11 +53,15 @@ func (e graphMLEncoder) declare(buf []byte, key string) []byte {
 	id := len(e.ids)
 	e.ids[strings.Clone(key)] = id
 	buf = fmt.Appendf(buf, `    <node id="n%d">`, id)
+	label := e.labels[key]
+	if strings.ContainsFunc(label, forbiddenInXML) {
+		label = strconv.Quote(label)
+	}
 	if strings.ContainsFunc(key, forbiddenInXML) {
 		key = strconv.Quote(key)
 		buf = appendData(buf, quotedKeyAttribute, key)
 	}
-	return append(appendData(appendData(buf, "name", key), "label", key), "</node>\n"...)
+	return append(appendData(appendData(buf, "name", key), "label", cmp.Or(label, key)), "</node>\n"...)
 }
 
 // forbiddenInXML reports the characters that XML 1.0 has not even an escape for.

@@ -22,6 +22,11 @@ func (e jsonLinesEncoder) record(buf []byte, r record) []byte {
 	if e.direction != "" {
 		buf = appendJSONString(appendJSONName(buf, ',', "type"), string(e.direction))
 	}
+	for i, name := range e.labelled {
+		if label, found := e.labels[r.end(i)]; found {
+			buf = appendJSONString(appendJSONName(buf, ',', name), label)
+		}
+	}
 	return append(buf, "}\n"...)
 }
 

@@ -62,7 +62,11 @@ func TestWrittenEdgesReadBackExactly(t *testing.T) {
 		t.Run(string(format), rapid.MakeCheck(func(t *rapid.T) {
 			graph, directed := graphs().Draw(t, "graph"), rapid.Bool().Draw(t, "directed")
 			var file strings.Builder
-			require.NoError(t, graphfile.WriteEdges(&file, format, sequence(graph...), directed))
+			var labels map[string]string
+			if rapid.Bool().Draw(t, "labelled") {
+				labels = map[string]string{graph[0].Source: awkwardKeys().Draw(t, "label")}
+			}
+			require.NoError(t, graphfile.WriteEdges(&file, format, sequence(graph...), directed, labels))
 			got, summary := mustRead(t, graphfile.Edges, file.String(), options{})
 			require.ElementsMatch(t, graph, got, file.String())
 			require.Equal(t, format, summary.Format)
@@ -71,10 +75,26 @@ func TestWrittenEdgesReadBackExactly(t *testing.T) {
 	}
 }
 
+func TestWrittenLabelsReadBackExactly(t *testing.T) {
+	for _, format := range []graphfile.Format{graphfile.CSV, graphfile.JSONLines} {
+		t.Run(string(format), rapid.MakeCheck(func(t *rapid.T) {
+			notBlank := awkwardKeys().Filter(func(label string) bool { return strings.TrimSpace(label) != "" })
+			labels := rapid.MapOf(awkwardKeys(), notBlank).Draw(t, "labels")
+			var file strings.Builder
+			require.NoError(t, graphfile.WriteLabels(&file, format, labels))
+			got, _ := mustRead(t, graphfile.Names, file.String(), options{})
+			require.Len(t, got, len(labels), file.String())
+			for _, l := range got {
+				require.Equal(t, labels[l.Vertex], l.Label, file.String())
+			}
+		}))
+	}
+}
+
 func TestEmptyGraphReadsBack(t *testing.T) {
 	for _, format := range writable {
 		var file strings.Builder
-		require.NoError(t, graphfile.WriteEdges(&file, format, sequence[rrwd.Edge](), false))
+		require.NoError(t, graphfile.WriteEdges(&file, format, sequence[rrwd.Edge](), false, nil))
 		got, _ := mustRead(t, graphfile.Edges, file.String(), options{})
 		assert.Empty(t, got)
 	}
@@ -83,7 +103,7 @@ func TestEmptyGraphReadsBack(t *testing.T) {
 func TestCSVKeepsFormulasAsText(t *testing.T) {
 	var file strings.Builder
 	graph := sequence(edge("=1+1", "@ann", 1200000000), edge("-5", "'=x", 0.1), edge("o'clock", "o'clock", 0))
-	require.NoError(t, graphfile.WriteEdges(&file, graphfile.CSV, graph, false))
+	require.NoError(t, graphfile.WriteEdges(&file, graphfile.CSV, graph, false, nil))
 	assert.Equal(t, `source,target,weight,type
 "'=1+1","'@ann",1200000000,undirected
 -5,"''=x",0.1,undirected
@@ -99,7 +119,7 @@ func TestWriteClusters(t *testing.T) {
 		graphfile.GraphML:   `<edge source="n0" target="n1"><data key="level">5</data><data key="support">3</data></edge>`,
 	} {
 		var file strings.Builder
-		require.NoError(t, graphfile.WriteClusters(&file, format, sequence(membership)))
+		require.NoError(t, graphfile.WriteClusters(&file, format, sequence(membership), nil))
 		assert.Contains(t, file.String(), want)
 		got, _ := mustRead(t, graphfile.Edges, file.String(), options{})
 		assert.Equal(t, edges(edge("a", "b", 3)), got)
@@ -109,11 +129,11 @@ func TestWriteClusters(t *testing.T) {
 func TestWriteReportsErrors(t *testing.T) {
 	broken := errors.New("broken")
 	failing := func(yield func(rrwd.Edge, error) bool) { yield(rrwd.Edge{}, broken) }
-	require.ErrorIs(t, graphfile.WriteEdges(io.Discard, graphfile.CSV, failing, false), broken)
+	require.ErrorIs(t, graphfile.WriteEdges(io.Discard, graphfile.CSV, failing, false, nil), broken)
 
 	r, w := io.Pipe()
 	require.NoError(t, r.CloseWithError(broken))
-	require.ErrorIs(t, graphfile.WriteEdges(w, graphfile.CSV, sequence(edge("a", "b", 1)), false), broken)
+	require.ErrorIs(t, graphfile.WriteEdges(w, graphfile.CSV, sequence(edge("a", "b", 1)), false, nil), broken)
 
-	require.ErrorContains(t, graphfile.WriteEdges(io.Discard, graphfile.GML, failing, false), `--format "gml"`)
+	require.ErrorContains(t, graphfile.WriteEdges(io.Discard, graphfile.GML, failing, false, nil), `--format "gml"`)
 }

@@ -39,6 +39,7 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	a.addWrites()
 	a.addGraphReads()
 	a.addRecommend()
+	a.addLabels()
 	a.addChangeReads()
 	a.addCommunityReads()
 	a.addCrowdReads()
@@ -69,7 +70,7 @@ func register[In, Out any](a api, operation huma.Operation, handle func(context.
 // get registers a read.
 func get[In, Out any](a api, path, summary string, read func(context.Context, *In) (Out, error)) {
 	register(a, huma.Operation{Method: http.MethodGet, Path: path, Summary: summary, Tags: []string{"read"}},
-		limitConcurrency(a.client.Connections(), read))
+		limitConcurrency(a.client.Connections(), withLabels(a.client, read)))
 }
 
 // A Receipt says that a write is committed to the queue.

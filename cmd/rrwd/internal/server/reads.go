@@ -31,10 +31,6 @@ type (
 		MinLevel int    `query:"min_level" default:"-1" minimum:"-1" maximum:"10" doc:"0 (loose) to 10 (tight); -1 is the setting min_level"`
 		Paging
 	}
-	searchQuery struct {
-		Text string `query:"text" required:"true"`
-		Top
-	}
 	verticesQuery struct {
 		Vertices []string `query:"vertex,explode" required:"true" maxItems:"1000" doc:"repeat it for each vertex"`
 	}
@@ -74,9 +70,6 @@ func (a api) addGraphReads() {
 	})
 	get(a, "/explain", "How often two vertices occur together, and the walks that hold both", func(ctx context.Context, in *explainQuery) (rrwd.Explanation, error) {
 		return c.Explain(ctx, in.Vertex, in.Member, in.Limit)
-	})
-	get(a, "/search", "The keys that hold a text, in any case", func(ctx context.Context, in *searchQuery) (rrwd.Page[string], error) {
-		return singlePage(c.SearchVertices(ctx, in.Text, in.Limit))
 	})
 	get(a, "/steps", "The steps between some vertices, in their own walks", func(ctx context.Context, in *verticesQuery) (rrwd.Page[rrwd.StepCount], error) {
 		return singlePage(c.StepsAmong(ctx, in.Vertices))

@@ -38,8 +38,8 @@ func (a api) addRecommend() {
 	})
 	register(a, huma.Operation{
 		Method: http.MethodPost, Path: recommendPath, Summary: summary, Tags: []string{"read"}, MaxBodyBytes: MaxBodyBytes,
-	}, limitConcurrency(a.client.Connections(), func(ctx context.Context, in *struct{ Body ShelfRequest }) (shelf, error) {
+	}, limitConcurrency(a.client.Connections(), withLabels(a.client, func(ctx context.Context, in *struct{ Body ShelfRequest }) (shelf, error) {
 		options := rrwd.RecommendOptions{Weights: in.Body.Weights, Among: in.Body.Among, Excluding: in.Body.Excluding}
 		return singlePage(a.client.Recommend(ctx, in.Body.Vertices, in.Body.Limit, options))
-	}))
+	})))
 }

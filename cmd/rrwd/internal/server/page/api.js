@@ -35,7 +35,7 @@
  *   status: Status,
  *   updates: Page<Update>,
  *   vertices: Page<string>,
- *   search: Page<string>,
+ *   search: Page<string> & {total: number},
  *   cluster: Page<Member> & {total: number},
  *   steps: Page<StepCount>,
  *   related: Page<{member: string}>,
@@ -49,6 +49,14 @@
  *   crowd: Life,
  * }} Answers
  */
+
+/** The labels that answers have brought. @type {Map<string, string>} */
+const labels = new Map();
+
+/** Returns what people call a vertex: its label, or else its key. @param {string} vertex */
+export function nameOf(vertex) {
+  return labels.get(vertex) ?? vertex;
+}
 
 /** A Problem is a refusal by the server. */
 export class Problem extends Error {
@@ -85,5 +93,7 @@ export async function get(path, query = {}, signal) {
     const [first] = problem.errors ?? [];
     throw new Problem(response.status, first ? `${first.location}: ${first.message}` : problem.detail);
   }
-  return response.json();
+  const answer = await response.json();
+  for (const [vertex, label] of Object.entries(answer.labels ?? {})) labels.set(vertex, label);
+  return answer;
 }

@@ -1,6 +1,6 @@
 // The cluster of one vertex, or where to begin if none is chosen.
 import { get } from "./api.js";
-import { card, chips, empty, heading, href, html, key, levelBadge, listCard, note, table, vertexLink } from "./dom.js";
+import { card, chips, empty, heading, href, html, levelBadge, listCard, named, note, table, vertexLink } from "./dom.js";
 import { drawCluster } from "./graph.js";
 import { live } from "./live.js";
 import { figures } from "./status.js";
@@ -32,7 +32,7 @@ export function clusterView(visit) {
         : empty("This vertex is on no walk", "It has no edges. Give it one, or put it in a basket with another item.");
     }
     const rows = page.items.map((m) => [
-      html("a", { href: link(m.member), id: `member-${encodeURIComponent(m.member)}`, "aria-current": m.member === member }, key(m.member)), levelBadge(m), number(m.support)]);
+      html("a", { href: link(m.member), id: `member-${encodeURIComponent(m.member)}`, "aria-current": m.member === member }, named(m.member)), levelBadge(m), number(m.support)]);
     return html("div", { class: "columns" },
       card("", drawCluster(vertex, drawn, steps, member, link), note(
         page.total > drawn.length && `The ${drawn.length} closest are drawn. `,
@@ -48,7 +48,7 @@ export function clusterView(visit) {
   const related = live(visit, (signal) => get("related", { vertex }, signal).catch(() => ({ items: [] })), // the cluster tells of any failure
     ({ items }) => items.length > 0 && card("Most related", chips(items.map((item) => vertexLink(item.member)))));
   return [
-    heading(key(vertex),
+    heading(named(vertex),
       html("a", { href: href("changes", { vertex }) }, "Its changes"),
       html("a", { href: href("communities", { vertex }) }, "Its community"),
       html("div", { class: "slider" }, html("label", { for: "level" }, "Level"), output, html("span", {}, "loose"), slider, html("span", {}, "tight"))),

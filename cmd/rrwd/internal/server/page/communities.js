@@ -1,6 +1,6 @@
 // The communities as a map of tiles, each as large as its community, and the members of one.
-import { get, Problem } from "./api.js";
-import { card, chips, empty, heading, href, html, key, note, vertexLink } from "./dom.js";
+import { get, nameOf, Problem } from "./api.js";
+import { card, chips, empty, heading, href, html, named, note, vertexLink } from "./dom.js";
 import { live } from "./live.js";
 import { count, number } from "./text.js";
 
@@ -27,7 +27,7 @@ export function communitiesView(visit) {
         "rrwd communities", "rrwd settings communities=true");
     }
     const [sizes, own] = data, [large, small] = [true, false].map((fits) => sizes.items.filter((c) => fits === (c.size * 16 >= sizes.items[0].size)));
-    const chip = (/** @type {Community} */ c) => html("a", { href: href("communities", { vertex: c.leaders[0], from }) }, key(c.leaders[0]), ` · ${number(c.size)}`);
+    const chip = (/** @type {Community} */ c) => html("a", { href: href("communities", { vertex: c.leaders[0], from }) }, named(c.leaders[0]), ` · ${number(c.size)}`);
     return [
       vertex && own && (own.community === 0
         ? empty("This vertex has no community yet", "It came after the last pass.", "rrwd communities")
@@ -48,8 +48,8 @@ function drawTiles(communities, chosen, from) {
   return html("div", { class: "tiles" }, tiles.map(({ x0, x1, y0, y1 }, i) => {
     const { community, size, leaders } = communities[i];
     return html("a", {
-      href: href("communities", { vertex: leaders[0], from }), title: `${count(size, "member")}: ${leaders.join(", ")}`, "aria-current": community === chosen,
+      href: href("communities", { vertex: leaders[0], from }), title: `${count(size, "member")}: ${leaders.map(nameOf).join(", ")}`, "aria-current": community === chosen,
       "--id": community, "--x": x0 / width, "--y": y0 / height, "--width": (x1 - x0) / width, "--height": (y1 - y0) / height,
-    }, html("div", {}, html("b", {}, number(size)), leaders.map(key)));
+    }, html("div", {}, html("b", {}, number(size)), leaders.map(named)));
   }));
 }

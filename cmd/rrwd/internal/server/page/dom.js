@@ -1,5 +1,5 @@
 // Elements are built from nodes and text, never from markup, so a key cannot become HTML.
-import { queryString } from "./api.js";
+import { nameOf, queryString } from "./api.js";
 import { moment } from "./text.js";
 
 /** @import {Query} from "./api.js" */
@@ -58,9 +58,14 @@ export function key(text) {
   return html("bdi", {}, text);
 }
 
+/** Shows a vertex by its label, with the key as a tooltip. @param {string} vertex */
+export function named(vertex) {
+  return html("bdi", { title: nameOf(vertex) !== vertex && vertex }, nameOf(vertex));
+}
+
 /** @param {string} vertex */
 export function vertexLink(vertex) {
-  return html("a", { href: href("cluster", { vertex }) }, key(vertex));
+  return html("a", { href: href("cluster", { vertex }) }, named(vertex));
 }
 
 /** @param {Child[]} items */

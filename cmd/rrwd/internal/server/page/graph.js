@@ -1,5 +1,6 @@
 // Draws a cluster: the vertex in the middle, members nearer the higher their level, and the steps
 // of their walks between them.
+import { nameOf } from "./api.js";
 import { svg } from "./dom.js";
 import { count, shorten } from "./text.js";
 
@@ -11,7 +12,7 @@ const pillHeight = 28, stretch = 2; // the drawing is wider than it is high
 
 /** @param {Member} member @returns {Pill} */
 function newPill(member) {
-  const label = shorten(member.member, 22), ruler = new OffscreenCanvas(1, 1).getContext("2d");
+  const label = shorten(nameOf(member.member), 22), ruler = new OffscreenCanvas(1, 1).getContext("2d");
   if (ruler) ruler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
   return { ...member, label, width: (ruler?.measureText(label).width ?? 0) + 24, x: 0, y: 0 };
 }
@@ -91,7 +92,7 @@ export function drawCluster(vertex, members, steps, chosen, link) {
       href: link(middle ? null : pill.member), class: middle ? "pill middle" : "pill", "aria-current": pill.member === chosen, "--level": pill.level,
       transform: `translate(${pill.x} ${pill.y})`, pointerenter: enter, focus: enter, pointerleave: leave, blur: leave,
     },
-    svg("title", {}, pill.member, !middle && `: level ${pill.level}, ${count(pill.support, "walk")}`),
+    svg("title", {}, nameOf(pill.member), !middle && `: level ${pill.level}, ${count(pill.support, "walk")}`),
     svg("rect", { x: -pill.width / 2, y: -pillHeight / 2, width: pill.width, height: pillHeight, rx: pillHeight / 2 }),
     svg("text", { dy: "0.35em" }, pill.label));
   });

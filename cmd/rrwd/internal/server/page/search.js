@@ -1,5 +1,5 @@
 // The search box, a combobox as WAI-ARIA describes it.
-import { get } from "./api.js";
+import { get, nameOf } from "./api.js";
 import { find, href, html, key } from "./dom.js";
 
 export function startSearch() {
@@ -10,8 +10,9 @@ export function startSearch() {
   /** @param {boolean} open */
   function show(open) {
     const options = matches.map((match, i) =>
-      html("li", { id: `match-${i}`, role: "option", "aria-selected": String(i === chosen), mousedown: () => go(match) }, key(match)));
-    list.replaceChildren(...(options.length ? options : [html("li", { class: "note" }, "No key holds this text")]));
+      html("li", { id: `match-${i}`, role: "option", "aria-selected": String(i === chosen), mousedown: () => go(match) },
+        key(nameOf(match)), nameOf(match) !== match && html("span", { class: "note" }, " ", key(match))));
+    list.replaceChildren(...(options.length ? options : [html("li", { class: "note" }, "No key or label has these words")]));
     list.hidden = !open;
     input.ariaExpanded = String(open);
     input.setAttribute("aria-activedescendant", open ? (options[chosen]?.id ?? "") : "");
@@ -20,7 +21,7 @@ export function startSearch() {
   /** @param {AbortSignal} signal */
   async function search(signal) {
     await new Promise((resolve) => setTimeout(resolve, 120)); // for the next keystroke
-    const page = input.value ? await get("search", { text: input.value }, signal).catch(() => undefined) : undefined;
+    const page = input.value ? await get("search", { words: input.value }, signal).catch(() => undefined) : undefined;
     if (signal.aborted) return;
     matches = page?.items ?? [];
     chosen = 0;

@@ -1,0 +1,41 @@
+package graphfile
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rrwd/rrwd"
+)
+
+const itemStems = "product item sku stock article page url tag hashtag movie track song book"
+
+// labelNames are the usual names of a column of labels. Those that say whose name it is come first.
+var labelNames = slices.Concat([]string{"label"}, usualNames(itemStems+" lineitem", "label", "name", "title"),
+	[]string{"name", "title"}, usualNames(itemStems, "description"), []string{"description"})
+
+// Names opens a file with a key and its label in each row. It passes over a row without a label,
+// so that an empty column cannot erase what is stored.
+func Names(r io.Reader, opts Options) (*Reader[rrwd.Label], error) {
+	in, err := open(r, opts)
+	if err != nil {
+		return nil, err
+	}
+	t, err := openTable(in, []role{
+		{flag: "key", choice: opts.Key, names: slices.Concat([]string{"vertex", "key"}, usualNames(itemStems+" node", "id"), []string{"id"},
+			usualNames(itemStems, "no", "number", "code", "key"), usualNames("sku code node "+itemStems, ""))},
+		{flag: "label", choice: opts.Label, names: slices.Concat(labelNames, usualNames(itemStems, ""))},
+	}, opts)
+	if err != nil {
+		return nil, in.locate(err)
+	}
+	return &Reader[rrwd.Label]{in, func(emit func(rrwd.Label) error) error {
+		return t.each(func(values []string) error {
+			if strings.TrimSpace(values[1]) == "" {
+				return nil
+			}
+			in.Labels++
+			return emit(rrwd.Label{Vertex: values[0], Label: values[1]})
+		})
+	}}, nil
+}
