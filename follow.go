@@ -15,11 +15,16 @@ type FollowedTable struct {
 	Table  string `json:"table"`
 	Basket string `json:"basket,omitempty"`
 	Item   string `json:"item,omitempty"`
-	Time   string `json:"time,omitempty"` // optional
+	// Time is optional. Like Weight, it may name a column of a table that foreign keys lead to, as in orders.placed_at.
+	Time   string `json:"time,omitempty"`
 	Source string `json:"source,omitempty"`
 	Target string `json:"target,omitempty"`
-	Weight string `json:"weight,omitempty"` // optional; without it each edge weighs 1
-	// Where is a condition in SQL that rows have to meet. It is code: never build it from input.
+	// Weight is optional, and 1 by default. A basket has the greatest weight of its rows.
+	Weight string `json:"weight,omitempty"`
+	// Weights, such as "view=1,purchase=5", gives a weight to each value of the column Weight, if that holds no numbers.
+	Weights string `json:"weights,omitempty"`
+	// Where is a condition in SQL that rows have to meet, such as customers.kind <> 'wholesale'.
+	// It is code: never build it from input.
 	Where string `json:"where,omitempty"`
 }
 
@@ -43,6 +48,9 @@ type FollowReport struct {
 	ImportReport
 	// Indexed is false if the basket column has no index, so that updates have to scan the table.
 	Indexed bool `json:"indexed"`
+	// IndexAdvice holds statements for the indexes that foreign keys lack. Without them, an update scans
+	// a table whenever a row that it references has changed.
+	IndexAdvice string `json:"index_advice,omitempty"`
 }
 
 // Follow loads a table, and puts triggers on it so that each later update applies what was written
@@ -50,7 +58,11 @@ type FollowReport struct {
 //
 // The load blocks no writer and misses no row. If it is interrupted, the next update does it.
 func (c *Client) Follow(ctx context.Context, table FollowedTable, options FollowOptions) (FollowReport, error) {
-	if err := c.engine.StartFollowing(ctx, followstore.Definition(table), privateChange(options.Settings), options.Replace); err != nil {
+	script, err := followstore.DDL(ctx, c.db, followstore.Definition(table), options.Replace)
+	if err != nil {
+		return FollowReport{}, err
+	}
+	if err := c.engine.StartFollowing(ctx, followstore.Definition(table), script.SQL, privateChange(options.Settings), options.Replace); err != nil {
 		return FollowReport{}, err
 	}
 	started := time.Now()
@@ -58,17 +70,21 @@ func (c *Client) Follow(ctx context.Context, table FollowedTable, options Follow
 	if err != nil {
 		return FollowReport{}, err
 	}
-	return FollowReport{importReport(result, started), result.Indexed}, nil
+	return FollowReport{importReport(result, started), result.Indexed, script.IndexAdvice}, nil
 }
 
 // FollowSQL returns the statements with which [Client.Follow] begins, for a migration of the
 // caller's own. It changes nothing. Once they have run, the next update loads the table.
 func (c *Client) FollowSQL(ctx context.Context, table FollowedTable, replace bool) (string, error) {
-	return followstore.DDL(ctx, c.db, followstore.Definition(table), replace)
+	script, err := followstore.DDL(ctx, c.db, followstore.Definition(table), replace)
+	return script.SQL, err
 }
 
-// Unfollow removes the triggers and all else that [Client.Follow] made, and reports whether there
-// were any. The graph stays as the last update left it.
+// Unfollow removes the triggers and all else that [Client.Follow] and [Client.FollowLabels] made, and reports
+// whether there were any. The graph stays as the last update left it.
 func (c *Client) Unfollow(ctx context.Context) (followed bool, err error) {
-	return c.engine.StopFollowing(ctx)
+	return c.engine.StopFollowing(ctx, followstore.AllTables)
 }
+
+// UnfollowSQL returns the statements of [Client.Unfollow], for a migration of the caller's own.
+func (c *Client) UnfollowSQL() string { return followstore.StopDDL(c.db, followstore.AllTables) }

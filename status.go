@@ -31,6 +31,15 @@ type Status struct {
 	// LateBaskets and LateMessages count those that came too late for max_age and active_for.
 	LateBaskets  int64 `json:"late_baskets"`
 	LateMessages int64 `json:"late_messages"`
+	// Followed is nil if the graph follows no table.
+	Followed *Followed `json:"followed"`
+}
+
+// Followed is all that a graph follows. Tables have their present names, and columns those that they were followed by.
+type Followed struct {
+	Graph   *FollowedTable  `json:"graph,omitempty"`   // the table of baskets or edges, or nil
+	Parents []string        `json:"parents,omitempty"` // the other tables that Graph reads, which have triggers too
+	Labels  *FollowedLabels `json:"labels,omitempty"`  // or nil
 }
 
 // An InputKind is the kind of data that a graph is made from: "edges" or "baskets", or "" until

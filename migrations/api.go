@@ -12,7 +12,8 @@ var apiFiles embed.FS
 
 // apiOrder names the files of api/. Each may use what those before it define.
 var apiOrder = []string{
-	"unpack", "queue", "graph", "labels", "clusters", "baskets", "changes", "ranking", "explain", "related", "follow", "communities", "crowds", "upgrade",
+	"unpack", "queue", "graph", "labels", "clusters", "baskets", "changes", "ranking", "explain", "related",
+	"follow", "follow_labels", "communities", "crowds", "upgrade",
 }
 
 var apiSource = func() string {

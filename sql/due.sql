@@ -4,6 +4,8 @@
 SELECT (SELECT max(id) FROM {schema}.delta) IS NOT NULL
     OR EXISTS (SELECT FROM {schema}.follow_notes)
     OR EXISTS (SELECT FROM {schema}.follow_state WHERE marks IS NULL)
+    OR EXISTS (SELECT FROM {schema}.follow_label_notes)
+    OR EXISTS (SELECT FROM {schema}.follow_label_state WHERE marks IS NULL)
     OR built IS DISTINCT FROM settings
     OR (now() - last_update_at BETWEEN -$1::interval AND $1::interval) IS NOT TRUE
 FROM {schema}.state;

@@ -12,6 +12,31 @@
 ){{end}}
 {{- end}}
 
+{{/* The followed table of a plan with its parents. A row whose foreign key is NULL stays, with NULL for the parent's columns. */}}
+{{define "joined"}}
+{{- .Main.Name}}{{range .Joins}}
+LEFT JOIN {{.Table.Name}} AS {{.Alias}} ON {{$.On .}}{{end}}
+{{- end}}
+
+{{/* In a trigger, the present name of the graph's schema. */}}
+{{define "own schema" -}}
+(SELECT pronamespace::regnamespace FROM pg_trigger JOIN pg_proc AS p ON p.oid = tgfoid WHERE tgrelid = TG_RELID AND tgname = TG_NAME)
+{{- end}}
+
+{{/* Writes the CTE wanted to the labels. A NULL label removes one. */}}
+{{define "store labels" -}}
+, removed AS (
+    DELETE FROM {schema}.vertex_labels WHERE vertex IN (SELECT vertex FROM wanted WHERE label IS NULL)
+)
+INSERT INTO {schema}.vertex_labels AS stored (vertex, label) SELECT vertex, label FROM wanted WHERE label IS NOT NULL
+ON CONFLICT (vertex) DO UPDATE SET label = excluded.label WHERE stored.label <> excluded.label
+{{- end}}
+
+{{/* The weight of a row. A basket has the greatest of its rows' weights. */}}
+{{define "weight"}}
+{{- if .WeighsBaskets}}coalesce(max(weight) FILTER (WHERE usable) OVER (PARTITION BY source), 0){{else}}weight{{end}}
+{{- end}}
+
 {{/* The baskets or pairs that the CTE notes names, or whose time has come. */}}
 {{define "touched"}}
 noted AS MATERIALIZED (
@@ -30,7 +55,7 @@ noted AS MATERIALIZED (
         source::text COLLATE "C" AS source, {{if .Edges}}target::text{{else}}''{{end}} COLLATE "C" AS target
     FROM (
         TABLE noted
-        {{- if and .Referenced .Derived}}
+        {{- if and .Referenced .Derived (not .NotesParents)}}
         -- A referenced row's key equals those of its baskets, but may be spelled otherwise.
         UNION ALL SELECT source_key, NULL FROM {schema}.follow_all_rows WHERE source_key IN (SELECT source FROM noted)
         {{- end}}
@@ -70,7 +95,7 @@ SET LOCAL rrwd.following = on;
 
 -- name: follow_open
 SET LOCAL row_security = off;
-SELECT FROM {schema}.follow_rows LIMIT 0;
+SELECT FROM {schema}.{table}_rows LIMIT 0;
 
 -- name: follow_scan
 SET LOCAL enable_seqscan = on;
@@ -90,17 +115,27 @@ DELETE FROM {schema}.follow_skipped;
 UPDATE {schema}.state SET follow_loaded = true;
 
 -- name: follow_load
-SELECT usable, source, target, weight, at FROM {{template "rows" .}} AS r;
+SELECT usable, source, target, {{template "weight" .}}, at FROM {{template "rows" .}} AS r;
 
 -- name: follow_load_skipped
 WITH present AS (SELECT * FROM {{template "rows" .}} AS r)
 {{- template "skipped" .}};
 
+-- name: follow_note_children
+-- Replaces the notes of parents with notes of their baskets or pairs, in one snapshot. A trigger could not
+-- do this, since it does not see the children that open transactions have written. Any foreign key may lack an
+-- index, so the planner is left to choose.
+SET LOCAL enable_seqscan = on;
+SET LOCAL enable_hashjoin = on;
+WITH taken AS (DELETE FROM {schema}.follow_notes WHERE parent IS NOT NULL)
+INSERT INTO {schema}.follow_notes (source, target)
+SELECT DISTINCT ON (source::text COLLATE "C", target::text COLLATE "C") source, target FROM {schema}.follow_children;
+
 -- name: follow_take
 -- One statement consumes the notes that it sees, and queues what the table holds for them in that
 -- same snapshot. Keys are matched by value, for the index, and by text, since 1.0 = 1.00.
 WITH notes AS (
-    DELETE FROM {schema}.follow_notes RETURNING source, target
+    DELETE FROM {schema}.follow_notes WHERE parent IS NULL RETURNING source, target
 ), {{template "touched" .}}, present AS MATERIALIZED (
     SELECT r.source, r.target, r.weight, r.at, r.usable, r.due
     FROM touched AS t
@@ -129,8 +164,11 @@ SELECT op, source, target, weight, items, at FROM (
     WHERE octet_length(source) BETWEEN 1 AND 1024
     UNION ALL
     -- A row of the queue holds only so many items.
-    SELECT 2, 'add_basket', source, NULL, 1, array_agg(target), min(at)
-    FROM (SELECT *, row_number() OVER (ORDER BY source) / 100000 AS piece FROM present WHERE usable) AS numbered
+    SELECT 2, 'add_basket', source, NULL, max(weight), array_agg(target), min(at)
+    FROM (
+        SELECT source, target, at, {{template "weight" .}} AS weight, row_number() OVER (ORDER BY source) / 100000 AS piece
+        FROM present WHERE usable
+    ) AS numbered
     GROUP BY source, piece
 {{- end}}
 ) AS changes (stage, op, source, target, weight, items, at)

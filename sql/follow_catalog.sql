@@ -2,7 +2,7 @@
 
 -- name: follow_table
 -- The last column is why it cannot be followed, if so.
-SELECT c.oid, format('%I.%I', n.nspname, c.relname), c.oid::regclass::text, c.relkind = 'p', CASE
+SELECT c.oid, format('%I.%I', n.nspname, c.relname), c.oid::regclass::text, c.relname::text, c.relkind = 'p', CASE
     WHEN c.relkind IN ('v', 'm') THEN 'it is a view; follow the table under it'
     WHEN c.relkind = 'f' THEN 'it is a foreign table, whose rows change without a trigger firing'
     WHEN c.relkind NOT IN ('r', 'p') THEN 'it is not a table'
@@ -34,17 +34,41 @@ SELECT EXISTS (
     WHERE indrelid = $1 AND indisunique AND indisvalid AND indpred IS NULL AND (indkey::int2[])[0:indnkeyatts - 1] <@ $2::int2[]
 );
 
+-- name: follow_foreign_keys
+-- The foreign keys that can be reached from table $1. A key to a partitioned table has a copy for each partition,
+-- which is left out. The last column makes the index that finds a parent's children, if that is missing.
+WITH RECURSIVE keys AS (
+    SELECT DISTINCT conrelid, confrelid, conkey, confkey FROM pg_constraint AS c
+    WHERE contype = 'f' AND NOT EXISTS (SELECT FROM pg_constraint AS whole WHERE whole.oid = c.conparentid AND whole.conrelid = c.conrelid)
+), reached (oid) AS (
+    SELECT $1::oid UNION SELECT confrelid FROM keys JOIN reached ON oid = conrelid
+)
+SELECT conrelid, confrelid, format('%s.%I', parent.relnamespace::regnamespace, parent.relname), parent.relname::text, own, referenced,
+    CASE WHEN EXISTS (SELECT FROM pg_index WHERE indrelid = conrelid AND indisvalid AND indpred IS NULL
+        AND (indkey::int2[])[0:cardinality(conkey) - 1] <@ conkey)
+    THEN '' ELSE format('CREATE INDEX ON %s (%s);', conrelid::regclass, quoted) END
+FROM keys
+JOIN reached ON reached.oid = conrelid
+JOIN pg_class AS parent ON parent.oid = confrelid
+CROSS JOIN LATERAL (
+    SELECT array_agg(a.attname::text ORDER BY place), array_agg(b.attname::text ORDER BY place), string_agg(quote_ident(a.attname), ', ' ORDER BY place)
+    FROM generate_subscripts(conkey, 1) AS place
+    JOIN pg_attribute AS a ON a.attrelid = conrelid AND a.attnum = conkey[place]
+    JOIN pg_attribute AS b ON b.attrelid = confrelid AND b.attnum = confkey[place]
+) AS columns (own, referenced, quoted)
+ORDER BY conrelid, conkey, confrelid;
+
 -- name: follow_probe
 -- A view makes PostgreSQL say what a condition reads and calls. The key has to have an = operator.
 CREATE TEMPORARY VIEW follow_probe AS
-SELECT ROW({{.Target.Name}}{{with .Weight.Name}}, {{.}}{{end}}{{with .Time.Name}}, {{.}}{{end}})::text AS others,
-    {{.Source.Name}}::{{.Source.Type}} = {{.Source.Name}}::{{.Source.Type}} AS comparable
-FROM {{.Table}}{{with .Where}} WHERE (
+SELECT ROW({{.Target.Qualified}}{{with .Weight.Qualified}}, {{.}}{{end}}{{with .Time.Qualified}}, {{.}}{{end}})::text AS others,
+    {{.Source.Qualified}}::{{.Source.Type}} = {{.Source.Qualified}}::{{.Source.Type}} AS comparable
+FROM {{template "joined" .}}{{with .Where}} WHERE (
 {{.}}
 ){{end}};
 
 -- name: follow_probe_condition
-EXPLAIN SELECT FROM {{.Table}} WHERE (
+EXPLAIN SELECT FROM {{template "joined" .}} WHERE (
 {{.Where}}
 );
 

@@ -41,5 +41,5 @@ SELECT vertex, member, level, support FROM {schema}.clusters;
 -- $1 is the defaults, for settings that are newer than the schema.
 SELECT vertices, edges, queued, rejected, last_update_at, oldest_queued_at, $1::text::jsonb || settings,
     baskets, fed_by, update_id, changes_since, newest_event, following, unusable_rows,
-    $1::text::jsonb || applied_settings, clock_held, late_baskets, late_messages
+    $1::text::jsonb || applied_settings, clock_held, late_baskets, late_messages, followed
 FROM {schema}.status;

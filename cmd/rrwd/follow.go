@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -14,48 +16,107 @@ import (
 // A follower holds the flags of the follow command.
 type follower struct {
 	*app
-	table    rrwd.FollowedTable
-	replace  bool
-	settings []string
-	printSQL bool
+	kind      string
+	table     rrwd.FollowedTable
+	labels    rrwd.FollowedLabels
+	replace   bool
+	settings  []string
+	onlyPrint bool
 }
 
 func (a *app) followCommand() *cobra.Command {
 	f := &follower{app: a}
 	command := &cobra.Command{
 		Use:   "follow TABLE",
-		Short: "Load a table of baskets or edges, and keep up with its changes",
+		Short: "Load a table of baskets, edges or labels, and keep up with its changes",
 		Long: `Load a table of the same database, and put triggers on it so that each 'rrwd update'
 applies its inserts, updates, deletes and truncation.
 
 The load blocks no writer and misses no row. If it is interrupted, the next update
-does it. Rows that cannot be used are counted in 'rrwd status'.`,
+does it. Rows that cannot be used are counted in 'rrwd status'.
+
+--time, --weight and --where may name a column of a table that foreign keys lead to,
+as TABLE.COLUMN. A graph follows one table of baskets or edges, and one of labels.`,
 		Example: `  rrwd follow order_items --basket order_id --item product_id --where 'quantity > 0'
+  rrwd follow order_lines --basket order_id --item sku --time orders.placed_at \
+      --where "customers.kind IS DISTINCT FROM 'wholesale' AND NOT products.is_fee"
+  rrwd follow events --basket session_id --item sku --weight kind --weights view=1,purchase=5
+  rrwd follow products --as labels --key sku --label name
   rrwd follow similarities --source a --target b --weight score`,
 		Args: takesArgs(1, 1),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&f.kind, "as", "", "the `kind` of table: baskets, edges or labels (default: as the columns say)")
 	flags.StringVar(&f.table.Basket, "basket", "", "`column` of the basket")
 	flags.StringVar(&f.table.Item, "item", "", "`column` of the item")
 	flags.StringVar(&f.table.Time, "time", "", "`column` of the item's time, for the setting max_age")
 	flags.StringVar(&f.table.Source, "source", "", "`column` of an edge's source")
 	flags.StringVar(&f.table.Target, "target", "", "`column` of its target")
-	flags.StringVar(&f.table.Weight, "weight", "", "`column` of its weight (default: 1)")
+	flags.StringVar(&f.table.Weight, "weight", "", "`column` of the basket's or edge's weight (default: 1)")
+	flags.StringVar(&f.table.Weights, "weights", "", "a weight for each value of that column, as a `list` such as view=1,purchase=5")
+	flags.StringVar(&f.labels.Key, "key", "", "`column` of the key that a label names")
+	flags.StringVar(&f.labels.Label, "label", "", "`column` of the label")
 	flags.StringVar(&f.table.Where, "where", "", "SQL `condition` that rows have to meet")
 	flags.StringArrayVar(&f.settings, "set", nil, "change a setting first, as `name=value`")
-	flags.BoolVar(&f.replace, "replace", false, "drop whatever the graph holds or follows")
-	flags.BoolVar(&f.printSQL, "print-sql", false, "change nothing; print the SQL, for your own migrations")
+	flags.BoolVar(&f.replace, "replace", false, "drop whatever the graph holds or follows; with labels, only the labels")
+	flags.BoolVar(&f.onlyPrint, "print-sql", false, "change nothing; print the SQL, for your own migrations")
 	command.MarkFlagsMutuallyExclusive("print-sql", "set")
 	return a.addYes(a.addNoWait(command))
 }
 
 func (f *follower) run(ctx context.Context, table string) error {
-	f.table.Table = table
-	if f.table.Validate() != nil {
-		return usagef("give --basket and --item (and perhaps --time), or else --source and --target (and perhaps --weight)")
+	switch {
+	case !slices.Contains([]string{"", "baskets", "edges", "labels"}, f.kind):
+		return usagef("--as takes baskets, edges or labels, not %q", f.kind)
+	case f.kind == "labels" || f.kind == "" && f.labels != rrwd.FollowedLabels{}:
+		return f.followLabels(ctx, table)
+	case f.labels != rrwd.FollowedLabels{}:
+		return usagef("--key and --label go with --as labels")
+	case f.table.Validate() != nil || f.kind != "" && f.table.Edges() != (f.kind == "edges"):
+		return usagef("give --basket and --item (and perhaps --time and --weight) for baskets, or --source and --target (and perhaps --weight) for edges")
 	}
+	return f.followGraph(ctx, table)
+}
+
+func (f *follower) followLabels(ctx context.Context, table string) error {
+	if f.labels.Validate() != nil || f.table != (rrwd.FollowedTable{}) || f.settings != nil {
+		return usagef("for labels, give --key and --label, and no other column, --where or --set")
+	}
+	f.labels.Table = table
+	return f.connect(ctx, existing, func(c *rrwd.Client) error {
+		ddl, err := c.FollowLabelsSQL(ctx, f.labels, f.replace)
+		if err != nil {
+			return err
+		} else if f.onlyPrint {
+			return f.printSQL(ddl)
+		}
+		if err := c.CreateDatabaseTables(ctx); err != nil {
+			return err
+		}
+		labels, err := c.FollowLabels(ctx, f.labels, f.replace)
+		if errors.Is(err, rrwd.ErrNotEmpty) {
+			return fmt.Errorf("%w; add --replace, which drops only the labels", err)
+		} else if err != nil {
+			return err
+		}
+		return f.summarize(map[string]int64{"labels": labels},
+			fmt.Sprintf("Graph %s has %s from table %s.", printable(c.Schema()), count(labels, "label"), printable(table)),
+			"From now on, each 'rrwd update' applies the table's changes.")
+	})
+}
+
+func (a *app) printSQL(statements string) error {
+	if a.json {
+		return printJSON(map[string]string{"sql": statements})
+	}
+	_, err := fmt.Print(statements)
+	return err
+}
+
+func (f *follower) followGraph(ctx context.Context, table string) error {
+	f.table.Table = table
 	settings, err := parseSettings(f.settings)
 	if err != nil {
 		return err
@@ -63,14 +124,10 @@ func (f *follower) run(ctx context.Context, table string) error {
 	return f.connect(ctx, existing, func(c *rrwd.Client) error {
 		// This also refuses a wrong table before a schema is made for it.
 		ddl, err := c.FollowSQL(ctx, f.table, f.replace)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case f.printSQL && f.json:
-			return printJSON(map[string]string{"sql": ddl})
-		case f.printSQL:
-			_, err = fmt.Print(ddl)
-			return err
+		} else if f.onlyPrint {
+			return f.printSQL(ddl)
 		}
 		if err := c.CreateDatabaseTables(ctx); err != nil {
 			return err
@@ -103,6 +160,9 @@ func (f *follower) printSummary(ctx context.Context, c *rrwd.Client, report rrwd
 		fmt.Sprintf("Graph %s has %s and %s; %s.", printable(c.Schema()), count(report.Vertices, "vertex"), count(report.Edges, "edge"), describeWalks(report.Report)),
 		"From now on, each 'rrwd update' applies the table's changes.")
 	defer f.printWarnings(report.Report)
+	if report.IndexAdvice != "" {
+		defer f.note("When a referenced row changes, updates will scan a table until you run: %s", report.IndexAdvice)
+	}
 	if !report.Indexed {
 		defer f.note("Updates will scan all of %s until it has an index that begins with %s.", table, printable(f.table.Basket))
 	}
@@ -112,29 +172,33 @@ func (f *follower) printSummary(ctx context.Context, c *rrwd.Client, report rrwd
 	}{report, status.UnusableRows}, lines...)
 }
 
-func (a *app) unfollowCommand() *cobra.Command {
-	return a.addNoWait(&cobra.Command{
-		Use:   "unfollow",
-		Short: "Remove the triggers of 'rrwd follow'; keep the graph as it is",
-		Args:  cobra.NoArgs,
-		RunE: a.withClient(func(ctx context.Context, c *rrwd.Client, _ []string) error {
-			followed, err := c.Unfollow(ctx)
-			if err != nil {
-				return err
-			}
-			text := "graph %s follows no table"
-			if followed {
-				text = "graph %s no longer follows a table, and stays as the last update left it"
-			}
-			return a.summarize(schemaName{c.Schema()}, fmt.Sprintf(text, printable(c.Schema())))
-		}),
-	})
-}
-
-// followRows is what status says of the followed table.
-func followRows(status rrwd.Status) [][]any {
-	if status.Following == "" {
+// followRows is what status says of the followed tables.
+func followRows(status rrwd.Status) (rows [][]any) {
+	if status.Followed == nil {
 		return nil
 	}
-	return [][]any{{"following", status.Following}, {"unusable rows", humanize.Comma(status.UnusableRows)}}
+	add := func(name, value string) {
+		if value != "" {
+			rows = append(rows, []any{name, value})
+		}
+	}
+	if t := status.Followed.Graph; t != nil {
+		add("following", t.Table)
+		add("  basket", t.Basket)
+		add("  item", t.Item)
+		add("  source", t.Source)
+		add("  target", t.Target)
+		add("  time", t.Time)
+		add("  weight", t.Weight)
+		add("  weights", t.Weights)
+		add("  where", t.Where)
+		add("  parents", strings.Join(status.Followed.Parents, ", "))
+		add("unusable rows", humanize.Comma(status.UnusableRows))
+	}
+	if t := status.Followed.Labels; t != nil {
+		add("labels from", t.Table)
+		add("  key", t.Key)
+		add("  label", t.Label)
+	}
+	return rows
 }

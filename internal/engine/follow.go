@@ -13,13 +13,9 @@ import (
 	"github.com/rrwd/rrwd/store/followstore"
 )
 
-// StartFollowing puts triggers on a table, so that the next update loads it. If the graph follows
-// that table already and all is well, it only changes the settings.
-func (e *Engine) StartFollowing(ctx context.Context, table followstore.Definition, change func(*settings.Settings) error, replace bool) error {
-	ddl, err := followstore.DDL(ctx, e.DB, table, replace)
-	if err != nil {
-		return err
-	}
+// StartFollowing runs the statements that put triggers on a table, so that the next update loads it. If the graph
+// follows that table already and all is well, it only changes the settings.
+func (e *Engine) StartFollowing(ctx context.Context, table followstore.Definition, ddl string, change func(*settings.Settings) error, replace bool) error {
 	return e.alterTriggers(ctx, func(tx *store.Tx, state store.State) error {
 		wanted, err := e.changeSettings(ctx, tx, state, change, replace)
 		if err != nil {
@@ -49,15 +45,40 @@ func (e *Engine) StartFollowing(ctx context.Context, table followstore.Definitio
 	})
 }
 
+// StartFollowingLabels puts triggers on a table, so that the next update loads its labels. It does nothing
+// if the graph follows that table already and all is well.
+func (e *Engine) StartFollowingLabels(ctx context.Context, table followstore.LabelDefinition, replace bool) error {
+	ddl, err := followstore.LabelDDL(ctx, e.DB, table, replace)
+	if err != nil {
+		return err
+	}
+	return e.alterTriggers(ctx, func(tx *store.Tx, _ store.State) error {
+		f, err := followstore.OpenLabels(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if f != nil && f.LabelDefinition == table && !replace {
+			if err := f.Check(ctx); !errors.Is(err, fault.ErrFollowBroken) {
+				return err
+			}
+		}
+		return followstore.StartLabels(ctx, tx, ddl)
+	})
+}
+
 // StopFollowing removes the triggers, and reports whether there were any.
-func (e *Engine) StopFollowing(ctx context.Context) (followed bool, err error) {
+func (e *Engine) StopFollowing(ctx context.Context, scope followstore.Scope) (followed bool, err error) {
 	err = e.alterTriggers(ctx, func(tx *store.Tx, state store.State) error {
 		f, err := followstore.Open(ctx, tx, state)
-		followed = f != nil
+		if err != nil {
+			return err
+		}
+		labels, err := followstore.OpenLabels(ctx, tx)
+		followed = labels != nil || f != nil && scope == followstore.AllTables
 		if !followed || err != nil {
 			return err
 		}
-		return followstore.Stop(ctx, tx)
+		return followstore.Stop(ctx, tx, scope)
 	})
 	return followed, err
 }
@@ -120,7 +141,7 @@ func addFollowedTable(ctx context.Context, tx *store.Tx, state store.State, job 
 		})
 	} else {
 		job.Import.Items = seq.Map(f.Rows(ctx), func(row store.Change) graph.Item {
-			return graph.Item{Basket: row.Source, Item: row.Target, At: row.At}
+			return graph.Item{Basket: row.Source, Item: row.Target, At: row.At, Weight: int32(row.Weight)}
 		})
 	}
 	table.directed = f.Directed

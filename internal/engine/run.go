@@ -16,6 +16,7 @@ import (
 	"github.com/rrwd/rrwd/settings"
 	"github.com/rrwd/rrwd/store"
 	"github.com/rrwd/rrwd/store/crowdstore"
+	"github.com/rrwd/rrwd/store/followstore"
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
@@ -58,6 +59,7 @@ type Result struct {
 	// Loaded says that the whole followed table was read. Indexed says that one of its baskets or pairs can be
 	// read without a scan.
 	Loaded, Indexed    bool
+	LoadedLabels       bool // the whole followed table of labels was read
 	CommunitiesSkipped bool
 }
 
@@ -126,7 +128,12 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 		return result, err
 	}
 
-	// 9. Log the update, drop what the feed keeps no longer, and store the state.
+	// 9. Apply the followed table of labels. This comes late, since it locks that table until the update ends.
+	if result.LoadedLabels, err = followstore.UpdateLabels(ctx, tx); err != nil {
+		return result, err
+	}
+
+	// 10. Log the update, drop what the feed keeps no longer, and store the state.
 	if result.Loaded {
 		result.Late = 0 // a table's old rows are read at every load, and have not just come
 	}

@@ -10,7 +10,7 @@ RETURN coalesce(hashtextextended(target COLLATE "C", hashtextextended(source COL
 CREATE OR REPLACE FUNCTION follow_functions() RETURNS SETOF regprocedure LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
     SELECT p.oid FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace
     WHERE n.nspname = current_schema() AND p.proname IN (
-        'follow_note', 'follow_refuse', 'follow_source', 'follow_target', 'follow_keys', 'follow_condition', 'follow_meets')
+        'follow_note', 'follow_refuse', 'follow_source', 'follow_target', 'follow_parent_key', 'follow_keys', 'follow_condition', 'follow_meets')
     ORDER BY p.proname
 $$;
 
@@ -22,7 +22,7 @@ BEGIN
     FOR made IN SELECT follow_functions() LOOP
         EXECUTE format('DROP FUNCTION %s CASCADE', made);
     END LOOP;
-    DROP VIEW IF EXISTS follow_rows, follow_all_rows, follow_referenced;
+    DROP VIEW IF EXISTS follow_rows, follow_all_rows, follow_referenced, follow_children;
     ALTER TABLE follow_notes ALTER source TYPE text USING NULL, ALTER target TYPE text USING NULL;
     TRUNCATE follow_notes;
     DELETE FROM follow_skipped;
@@ -30,9 +30,9 @@ BEGIN
 END
 $$;
 
--- Lists the tables that follow_rows reads, each with the columns that it reads. The key is the first
+-- Lists the tables that a view reads, each with the columns that it reads. The key is the first
 -- column that the triggers copy to follow_notes.
-CREATE OR REPLACE FUNCTION follow_tables() RETURNS TABLE (relation regclass, name text, columns text[], key text)
+CREATE OR REPLACE FUNCTION follow_tables(view_name text DEFAULT 'follow_rows') RETURNS TABLE (relation regclass, name text, columns text[], key text)
 LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
     SELECT c.oid, format('%s.%I', c.relnamespace::regnamespace, c.relname), array_agg(DISTINCT quote_ident(a.attname)),
         min(quote_ident(a.attname)) FILTER (WHERE a.attnum IN (
@@ -41,7 +41,7 @@ LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
     JOIN pg_depend AS d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_class'::regclass
     JOIN pg_class AS c ON c.oid = d.refobjid AND c.oid <> r.ev_class
     JOIN pg_attribute AS a ON a.attrelid = c.oid AND a.attnum = d.refobjsubid
-    WHERE r.ev_class = to_regclass('follow_rows')
+    WHERE r.ev_class = to_regclass(view_name)
     GROUP BY c.oid, c.relnamespace, c.relname
 $$;
 
@@ -50,7 +50,9 @@ $$;
 -- whether the row meets the user's condition, and is NULL if the condition raises an error.
 -- Both are made from the text of follow_rows, so that SQL which an earlier release printed gets them too.
 -- The caller may be any role, so the functions go to the schema's owner, whose rights the triggers use.
-CREATE OR REPLACE FUNCTION follow_complete_views() RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+-- The arguments are the joins of follow_rows: each one's quoted alias, and its table.
+CREATE OR REPLACE FUNCTION follow_complete_views(aliases text[] DEFAULT '{}', parents regclass[] DEFAULT '{}') RETURNS void
+LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     here       CONSTANT text := quote_ident(current_schema());
     updater    CONSTANT regrole := (SELECT relowner FROM pg_class WHERE oid = 'state'::regclass);
@@ -63,10 +65,10 @@ DECLARE
     condition  text;
     row_time   text;
     alias      text;
+    joined     record;
     meets      text := 'true';
 BEGIN
     SELECT t.*, relname INTO main FROM follow_tables() AS t JOIN follow_state ON relation = followed JOIN pg_class ON oid = relation;
-    SELECT t.* INTO referenced FROM follow_tables() AS t WHERE relation <> main.relation;
 
     -- PostgreSQL prints NULLIF and the like without the schema of their operator, so that must be on the path.
     PERFORM set_config('search_path', concat_ws(', ', here, string_agg(DISTINCT oprnamespace::regnamespace::text, ', '), 'pg_temp'), true)
@@ -85,6 +87,10 @@ BEGIN
         THEN (%1$s)::timestamptz - interval '24 hours' END AS due$due$, row_time);
     EXECUTE 'CREATE OR REPLACE VIEW follow_rows AS' || columns || source;
 
+    -- This finds the table of the subquery. The name of a parent may be the beginning of its name.
+    SELECT t.* INTO referenced FROM follow_tables() AS t
+    WHERE relation <> main.relation AND strpos(condition, format('FROM %s', relation)) > 0
+    ORDER BY length(relation::text) DESC LIMIT 1;
     IF referenced.relation IS NOT NULL THEN
         -- The subquery sees only the basket's own row, so that a bad row there spoils no other basket.
         EXECUTE format('CREATE VIEW follow_referenced AS SELECT %s FROM %s', array_to_string(referenced.columns, ', '), referenced.name);
@@ -96,22 +102,33 @@ BEGIN
             format('FROM (SELECT * FROM follow_referenced WHERE %s = ($1).%s OFFSET 0) AS %s', referenced.key, main.key, alias));
     END IF;
     IF condition IS NOT NULL THEN
-        EXECUTE format('CREATE FUNCTION follow_condition(%s) RETURNS boolean LANGUAGE sql STABLE RETURN (SELECT %s FROM (SELECT ($1).%s) AS %I)',
-            main.name, condition, array_to_string(main.columns, ', ($1).'), main.relname);
-        EXECUTE format('CREATE FUNCTION follow_meets(%s) RETURNS boolean LANGUAGE plpgsql STABLE AS %L', main.name, format($body$
+        -- The functions take a row of the table and one of each parent.
+        SELECT string_agg(t.name, ', ' ORDER BY place) AS types,
+            string_agg('$' || place, ', ' ORDER BY place) AS parameters,
+            string_agg(given.alias || '.*', ', ' ORDER BY place) AS arguments,
+            string_agg(format('(SELECT ($%s).%s) AS %s', place, array_to_string(t.columns, format(', ($%s).', place)), given.alias), ', ') AS tables
+        INTO joined
+        FROM unnest(quote_ident(main.relname) || aliases, main.relation || parents) WITH ORDINALITY AS given (alias, relation, place)
+        JOIN follow_tables() AS t USING (relation);
+        EXECUTE format('CREATE FUNCTION follow_condition(%s) RETURNS boolean LANGUAGE sql STABLE RETURN (SELECT %s FROM %s)',
+            joined.types, condition, joined.tables);
+        EXECUTE format('CREATE FUNCTION follow_meets(%s) RETURNS boolean LANGUAGE plpgsql STABLE AS %L', joined.types, format($body$
             BEGIN
-                RETURN %s.follow_condition($1) IS TRUE;
+                RETURN %s.follow_condition(%s) IS TRUE;
             EXCEPTION
                 -- These errors are not the row's fault, so they must fail the update.
                 WHEN transaction_rollback OR syntax_error_or_access_rule_violation OR insufficient_resources
                     OR object_not_in_prerequisite_state OR operator_intervention OR system_error OR internal_error THEN RAISE;
                 WHEN OTHERS THEN RETURN NULL;
             END
-        $body$, here));
-        meets := format('follow_meets(%I.*)', main.relname);
+        $body$, here, joined.parameters));
+        meets := format('follow_meets(%s)', joined.arguments);
     END IF;
-    EXECUTE format('CREATE VIEW follow_all_rows AS %s, %s AS meets FROM %s', columns, meets, main.name);
+    EXECUTE format('CREATE VIEW follow_all_rows AS %s, %s AS meets %s', columns, meets, split_part(source, E'\n  WHERE ', 1));
     EXECUTE format('GRANT SELECT ON follow_rows, follow_all_rows TO %s', updater);
+    IF to_regclass('follow_children') IS NOT NULL THEN
+        EXECUTE format('GRANT SELECT ON follow_children TO %s', updater);
+    END IF;
     FOR made IN SELECT follow_functions() LOOP
         EXECUTE format('ALTER FUNCTION %s OWNER TO %s', made, updater);
     END LOOP;
@@ -150,16 +167,19 @@ END
 $$;
 
 -- Records that the graph follows a table, once follow_rows and the table's triggers exist.
-CREATE OR REPLACE FUNCTION follow_start(wanted jsonb, followed regclass) RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
+CREATE OR REPLACE FUNCTION follow_start(wanted jsonb, followed regclass, aliases text[] DEFAULT '{}', parents regclass[] DEFAULT '{}')
+RETURNS void LANGUAGE plpgsql SET search_path FROM CURRENT AS $$
 DECLARE
     table_owner regrole;
 BEGIN
     IF (SELECT (settings -> 'hashtags')::boolean FROM state) THEN
         RAISE check_violation USING MESSAGE = 'hashtags feed this graph; turn that setting off first, or use another schema';
     END IF;
-    INSERT INTO follow_state (definition, followed, names) VALUES (wanted, followed, ARRAY(SELECT name FROM follow_tables()));
+    INSERT INTO follow_state (definition, followed, names, parents)
+    VALUES (wanted, followed, ARRAY(SELECT name FROM follow_tables()),
+        ARRAY(SELECT relation FROM follow_tables() WHERE relation <> followed ORDER BY name));
     PERFORM follow_guard_queue();
-    PERFORM follow_complete_views();
+    PERFORM follow_complete_views(aliases, parents);
     -- A new partition gets a copy of the triggers, for which its maker needs this right.
     FOR table_owner IN
         SELECT DISTINCT relowner FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
@@ -179,7 +199,7 @@ BEGIN
     FOR statement IN
         SELECT format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', tgrelid::regclass, tgname)
         FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
-        WHERE tgfoid = to_regproc('follow_note') AND tgenabled = 'O' AND pg_has_role(relowner, 'USAGE')
+        WHERE tgfoid IN (to_regproc('follow_note'), to_regproc('follow_label_note')) AND tgenabled = 'O' AND pg_has_role(relowner, 'USAGE')
         ORDER BY tgparentid
     LOOP
         EXECUTE statement;

@@ -111,10 +111,15 @@ SELECT
     coalesce(state.built, state.settings) AS applied_settings,
     state.clock_held,
     state.late_baskets,
-    state.late_messages
+    state.late_messages,
+    nullif(jsonb_strip_nulls(jsonb_build_object(
+        'graph', (SELECT definition || jsonb_build_object('table', followed::text) FROM follow_state),
+        'parents', (SELECT nullif(parents, '{}')::text[] FROM follow_state),
+        'labels', (SELECT definition || jsonb_build_object('table', followed::text) FROM follow_label_state)
+    )), '{}') AS followed
 FROM state, (
     SELECT count(*) AS queued, min(queued_at) AS oldest_queued_at
-    FROM (SELECT queued_at FROM delta UNION ALL SELECT noted_at FROM follow_notes) AS waiting
+    FROM (SELECT queued_at FROM delta UNION ALL SELECT noted_at FROM follow_notes UNION ALL SELECT noted_at FROM follow_label_notes) AS waiting
 ) AS queue;
 COMMENT ON VIEW status IS 'One row: the size of the graph (an undirected edge counts once), the queue and the settings.';
 

@@ -16,7 +16,8 @@ END
 $$;
 
 -- A graph that follows a table already gets what follow_start would give it today.
-UPDATE follow_state SET names = names || ARRAY(SELECT name FROM follow_tables() WHERE name <> ALL (names));
+UPDATE follow_state SET names = names || ARRAY(SELECT name FROM follow_tables() WHERE name <> ALL (names)),
+    parents = ARRAY(SELECT relation FROM follow_tables() WHERE relation <> followed ORDER BY name);
 SELECT follow_guard_queue() WHERE to_regproc('follow_refuse') IS NOT NULL;
 DO $$
 BEGIN

@@ -34,34 +34,50 @@ func renderFor(r store.Runner, text sql.Query, data any) string {
 	return string(render(sql.Query(r.SQL(text)), data))
 }
 
+// A Script makes the graph follow a table.
+type Script struct {
+	SQL string
+	// IndexAdvice holds statements for the indexes that foreign keys lack, which SQL does not make.
+	IndexAdvice string
+}
+
 // DDL returns the statements that make the graph follow a table. Unless replace is set, they
 // fail if it has other data.
-func DDL(ctx context.Context, db *store.DB, f Definition, replace bool) (string, error) {
+func DDL(ctx context.Context, db *store.DB, f Definition, replace bool) (Script, error) {
 	p, err := newPlan(ctx, db, f)
 	if err != nil {
-		return "", err
+		return Script{}, err
 	}
-	var definition strings.Builder
-	encoder := json.NewEncoder(&definition)
-	encoder.SetEscapeHTML(false) // people read the condition
-	err = encoder.Encode(f)
-	return renderFor(db, queries.FollowDDL, struct {
+	return Script{renderFor(db, queries.FollowDDL, struct {
 		*plan
-		Definition, TableLiteral, Trigger, LockTimeout string
-		Replace                                        bool
-	}{
-		p, store.Literal(strings.TrimSpace(definition.String())), store.Literal(p.Table),
-		// Several graphs may follow one table, and a schema's name may be too long to add to.
-		fmt.Sprintf("rrwd_%08x", crc32.ChecksumIEEE([]byte(db.Schema()))), lockTimeout, replace,
-	}) + "\n", err
+		Definition, Trigger, LockTimeout string
+		Replace                          bool
+	}{p, jsonLiteral(f), triggerPrefix(db), lockTimeout, replace}) + "\n", p.indexAdvice()}, nil
+}
+
+func jsonLiteral(definition any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)   // people read the condition
+	_ = encoder.Encode(definition) // a struct of strings cannot fail
+	return store.Literal(strings.TrimSpace(text.String()))
+}
+
+// triggerPrefix holds a hash, since several graphs may follow one table, and a schema's name may be too long to add to.
+func triggerPrefix(db *store.DB) string {
+	return fmt.Sprintf("rrwd_%08x", crc32.ChecksumIEEE([]byte(db.Schema())))
 }
 
 // Start runs the statements of [DDL], and checks that updates can read the table.
 func Start(ctx context.Context, tx *store.Tx, ddl string) error {
+	return start(ctx, tx, ddl, graphObjects)
+}
+
+func start(ctx context.Context, tx *store.Tx, ddl, objects string) error {
 	if err := alter(ctx, tx, ddl); err != nil {
 		return err
 	}
-	if err := store.Exec(ctx, tx, queries.FollowOpen); err != nil {
+	if err := store.Exec(ctx, tx, queries.FollowOpen.On(objects)); err != nil {
 		return fmt.Errorf("read every row of the followed table: %w", err)
 	}
 	return nil
@@ -73,12 +89,26 @@ func EnableTriggersAlways(ctx context.Context, db *store.DB) error {
 	return store.Exec(ctx, db, render(queries.FollowEnableAlways, lockTimeout))
 }
 
-// Stop drops all that [Start] made.
-func Stop(ctx context.Context, tx *store.Tx) error {
-	if err := DeferDirection(ctx, tx, nil); err != nil {
-		return err
-	}
-	return alter(ctx, tx, renderFor(tx, queries.Unfollow, lockTimeout))
+// A Scope says which followed tables are meant.
+type Scope int
+
+// The scopes.
+const (
+	AllTables Scope = iota
+	OnlyLabels
+)
+
+// StopDDL returns the statements that drop all that [Start] and [StartLabels] made.
+func StopDDL(r store.Runner, scope Scope) string {
+	return renderFor(r, queries.Unfollow, struct {
+		All         bool
+		LockTimeout string
+	}{scope == AllTables, lockTimeout}) + "\n"
+}
+
+// Stop runs the statements of [StopDDL].
+func Stop(ctx context.Context, tx *store.Tx, scope Scope) error {
+	return alter(ctx, tx, StopDDL(tx, scope))
 }
 
 func alter(ctx context.Context, tx *store.Tx, ddl string) error {

@@ -18,8 +18,8 @@ import (
 
 // query fills in a template that reads the table, for a graph that is directed or not.
 func (f *Follower) query(text sql.Query, directed bool) sql.Query {
-	return render(text, struct{ Edges, BothWays, Timed, Referenced, Derived, Guarded bool }{
-		f.Edges(), f.Edges() && !directed, f.Time != "", f.referenced(), f.hasAllRows, f.guarded,
+	return render(text, struct{ Edges, BothWays, Timed, WeighsBaskets, Referenced, NotesParents, Derived, Guarded bool }{
+		f.Edges(), f.Edges() && !directed, f.Time != "", !f.Edges() && f.Weight != "", f.referenced(), f.notesParents, f.hasAllRows, f.guarded,
 	})
 }
 
@@ -28,6 +28,11 @@ func (f *Follower) query(text sql.Query, directed bool) sql.Query {
 func (f *Follower) QueueNoted(ctx context.Context) (looseEnds []rrw.ID, err error) {
 	if !f.noted {
 		return nil, f.remember(ctx, fingerprintsOf(f.parts))
+	}
+	if f.notesParents {
+		if err := f.write(ctx, false, queries.FollowNoteChildren); err != nil {
+			return nil, err
+		}
 	}
 	err = f.withGuard(func() error {
 		return f.write(ctx, !f.Indexed(), f.query(queries.FollowTake, f.state.Settings.Directed))
@@ -125,41 +130,6 @@ func followedRow(row [][]byte) store.Change {
 		c.At = time.UnixMicro(int64(binary.BigEndian.Uint64(row[3])) + postgresEpoch)
 	}
 	return c
-}
-
-// read runs work that scans the table and writes nothing. The table is locked only meanwhile.
-func (f *Follower) read(ctx context.Context, work func() error) error {
-	if err := f.enter(ctx, true, work); err != nil {
-		return err
-	}
-	return store.Exec(ctx, f.tx, queries.FollowRollBack)
-}
-
-// write runs statements with plans that scan the table, or else look keys up. Their locks stay.
-func (f *Follower) write(ctx context.Context, scan bool, statements sql.Query) error {
-	if err := f.enter(ctx, scan, func() error { return store.Exec(ctx, f.tx, statements) }); err != nil {
-		return err
-	}
-	if err := store.Exec(ctx, f.tx, queries.FollowKeep+"\n"+queries.FollowLeave); err != nil {
-		return err
-	}
-	return f.tx.Retune(ctx)
-}
-
-// enter runs work after a savepoint, and goes back to that if it fails.
-func (f *Follower) enter(ctx context.Context, scan bool, work func() error) error {
-	prepare := queries.FollowSavepoint + "\n" + queries.FollowEnter
-	if scan {
-		prepare += "\n" + queries.FollowScan
-	}
-	if err := store.Exec(ctx, f.tx, prepare); err != nil {
-		return err
-	}
-	err := work()
-	if err != nil {
-		_ = store.Exec(ctx, f.tx, queries.FollowRollBack) // if this fails too, so does the next statement
-	}
-	return err
 }
 
 // withGuard runs work. If that fails and the user's condition may be the cause, it runs work again with

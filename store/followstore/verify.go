@@ -15,9 +15,18 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// Compare says how the graph differs from the table that it follows, if any. It leaves
+// Compare says how the graph differs from the tables that it follows, if any. It leaves
 // out what waits for the next update: noted writes, expiry and the first load.
 func Compare(ctx context.Context, tx *store.Tx, state store.State) ([]string, error) {
+	ofGraph, err := compareGraph(ctx, tx, state)
+	if err != nil {
+		return nil, err
+	}
+	ofLabels, err := compareLabels(ctx, tx)
+	return append(ofGraph, ofLabels...), err
+}
+
+func compareGraph(ctx context.Context, tx *store.Tx, state store.State) ([]string, error) {
 	f, err := Open(ctx, tx, state)
 	if f == nil || err != nil {
 		return nil, err
@@ -35,14 +44,18 @@ func Compare(ctx context.Context, tx *store.Tx, state store.State) ([]string, er
 	} else if err != nil || differing == 0 {
 		return nil, err
 	}
-	what, outlook := "baskets", ""
+	what := "baskets"
 	if f.Edges() {
 		what = "edges and vertices"
 	}
-	if f.NeedsLoad() {
-		outlook = "; the next update loads it"
+	return []string{fmt.Sprintf("%s that differ from the table %s: at least %d%s", what, f.Name, differing, outlook(f.NeedsLoad()))}, nil
+}
+
+func outlook(loads bool) string {
+	if loads {
+		return "; the next update loads it"
 	}
-	return []string{fmt.Sprintf("%s that differ from the table %s: at least %d%s", what, f.Name, differing, outlook)}, nil
+	return ""
 }
 
 // A subject is a basket, a pair or a vertex.
@@ -59,6 +72,7 @@ type comparison struct {
 	seed    maphash.Seed
 	sums    [1 << 16]uint64
 	ignored map[subject]bool
+	untimed map[subject]bool // the baskets to which a column of times gives none
 }
 
 // A side is the table or the graph, as the sign of its hashes.
@@ -77,7 +91,7 @@ func (c *comparison) note(from side, about subject, fact any) {
 }
 
 func (f *Follower) compare(ctx context.Context) (differing int, err error) {
-	c := &comparison{Follower: f, seed: maphash.MakeSeed(), ignored: make(map[subject]bool)}
+	c := &comparison{Follower: f, seed: maphash.MakeSeed(), ignored: make(map[subject]bool), untimed: make(map[subject]bool)}
 	readTable, readGraph := c.tableBaskets, c.storedBaskets
 	if f.Edges() {
 		readTable, readGraph = c.tableEdges, c.storedEdges
@@ -119,18 +133,32 @@ func (c *comparison) ignoreWaiting(ctx context.Context) error {
 	}, &source, &target)
 }
 
+// A basketFact is an item of a basket, with what the table says of that basket.
+type basketFact struct {
+	item   rrw.ID
+	at     int64 // 0 if the table gives no time
+	weight int32
+}
+
 func (c *comparison) tableBaskets(ctx context.Context) error {
 	var basket, item string
 	var at *time.Time
+	var weight int32
 	maxAge := c.state.Built.MaxAge
 	return c.each(ctx, queries.FollowTableItems, func() {
 		about := subject{basket: graphstore.NewBasketID(basket)}
-		if at == nil && maxAge > 0 { // the table cannot tell whether it has expired
+		switch {
+		case at == nil && maxAge > 0: // the table cannot tell whether it has expired
 			c.ignored[about] = true
-		} else if at == nil || !at.Before(maxAge.Before(c.state.Clock().Now())) {
-			c.note(theTable, about, rrw.KeyID(item))
+		case at == nil:
+			c.note(theTable, about, basketFact{rrw.KeyID(item), 0, weight})
+			if c.Time != "" {
+				c.untimed[about] = true
+			}
+		case !at.Before(maxAge.Before(c.state.Clock().Now())):
+			c.note(theTable, about, basketFact{rrw.KeyID(item), at.UnixMicro(), weight})
 		}
-	}, &basket, &item, &at)
+	}, &basket, &item, &at, &weight)
 }
 
 func (c *comparison) storedBaskets(ctx context.Context) error {
@@ -143,8 +171,12 @@ func (c *comparison) storedBaskets(ctx context.Context) error {
 		if !ok || basket.At < cutoff {
 			return
 		}
+		about := subject{basket: graphstore.BasketID{Hash: rrw.ID(hash), Tag: tag}}
+		if c.Time == "" || c.untimed[about] {
+			basket.At = 0
+		}
 		for _, item := range basket.Items {
-			c.note(theGraph, subject{basket: graphstore.BasketID{Hash: rrw.ID(hash), Tag: tag}}, item)
+			c.note(theGraph, about, basketFact{item, basket.At, basket.Weight})
 		}
 	}, &hash, &tag, &data)
 }

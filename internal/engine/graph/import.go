@@ -41,6 +41,7 @@ type Edge struct {
 type Item struct {
 	Basket, Item string
 	At           time.Time
+	Weight       int32 // that of the basket; 0 means 1
 }
 
 // Kind returns what the import holds.
@@ -102,7 +103,7 @@ func (in *intake) readItems(ctx context.Context, b *batch, keys *keyLog, file *I
 		for _, item := range block {
 			chooseClock(item.At)
 			in.observe(item.At, in.clock.Wall)
-			baskets.add(item.Basket, keys.add(item.Item), item.At, 1, imported)
+			baskets.add(item.Basket, keys.add(item.Item), item.At, max(item.Weight, 1), imported)
 		}
 	})
 }
