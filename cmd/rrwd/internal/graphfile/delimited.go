@@ -16,6 +16,7 @@ var excelHint = regexp.MustCompile(`^sep=\W+$`)
 type delimited struct {
 	delimiter string
 	noQuotes  bool
+	precut    bool // the lines spell a [rowSource], which has no quotes and no comments
 	// keysAreNumbers lets # and % start a comment whatever follows them.
 	keysAreNumbers bool
 	// loneCells says that a row of one cell is data, even the cell "#flood".
@@ -32,11 +33,11 @@ func (d delimited) read(in *input, cells []string) ([]string, error) {
 			return nil, err
 		}
 		var plain bool
-		if cells, plain = d.splitPlain(line, cells[:0]); plain && in.Lines > 1 {
+		if cells, plain = d.splitPlain(line, cells[:0]); plain && in.Lines > 1 && !d.precut {
 			in.Rows++
 			return cells, nil
 		}
-		marked := hasCommentMark(line)
+		marked := hasCommentMark(line) && !d.precut
 		if marked && (d.keysAreNumbers || isComment(line)) || in.Lines == 1 && excelHint.MatchString(line) {
 			in.Skipped++
 			continue

@@ -40,6 +40,9 @@ type input struct {
 	lineEnd string // what ended the last line
 	err     error  // why src gives no more: io.EOF, if all is well
 
+	precut bool // the text spells a [rowSource]
+	named  bool // whose first line names the columns
+
 	src    io.Reader
 	budget int64 // bytes that may still be taken from src
 	block  *bytes.Buffer

@@ -42,6 +42,9 @@ func takeSample(in *input, d delimited) sample {
 // bestSample splits the first rows by the given delimiter, or else by the one
 // that scores highest.
 func bestSample(in *input, opts Options, score func(sample) int) sample {
+	if in.precut {
+		return takeSample(in, delimited{delimiter: "\t", precut: true})
+	}
 	candidates := delimiters
 	switch opts.Delimiter {
 	case "":

@@ -27,6 +27,9 @@ func (d delimited) splitPlain(line string, cells []string) (_ []string, ok bool)
 // split appends the cells of the row that starts with line. Blanks around a
 // cell are padding unless they are in quotes.
 func (d delimited) split(in *input, line string, cells []string) ([]string, error) {
+	if d.precut {
+		return splitPrecut(line, cells), nil
+	}
 	for more := true; more; {
 		var cell string
 		switch line = trimLeft(line, d.delimiter); {

@@ -44,10 +44,11 @@ type table struct {
 
 func openTable(in *input, roles []role, opts Options) (*table, error) {
 	t := &table{in: in, roles: roles}
-	switch in.Format {
-	case CSV:
+	opts.Header = opts.Header || in.named
+	switch {
+	case in.Format == CSV || in.precut:
 		return t, t.openDelimited(opts)
-	case JSONLines:
+	case in.Format == JSONLines:
 		return t, t.openJSONLines()
 	default:
 		return nil, fmt.Errorf("a %s file holds edges and nothing else", in.Format)
@@ -73,7 +74,7 @@ func (t *table) openDelimited(opts Options) error {
 	if err := s.skipThrough(t.in, l.skip); err != nil {
 		return err
 	}
-	s.straySpaces = s.delimiter == "\t"
+	s.straySpaces = s.delimiter == "\t" && !s.precut
 	t.dialect, t.header, t.width = s.delimited, l.names, len(l.names)
 	if l.names == nil {
 		t.width = max(s.width, 2)

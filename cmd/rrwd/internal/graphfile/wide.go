@@ -15,7 +15,8 @@ import (
 const fileHashBytes = 8
 
 func openWideBaskets(in *input, opts Options) (basketParser, error) {
-	if in.Format != CSV {
+	opts.Header = opts.Header || in.named
+	if in.Format != CSV && !in.precut {
 		return nil, fmt.Errorf("--wide reads delimited text, and this is %s", in.Format)
 	}
 	s := bestSample(in, opts, sample.splitRows)
