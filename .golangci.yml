@@ -49,9 +49,10 @@ linters:
     depguard:
       rules:
         computation:
-          files: ["${base-path}/{rrw,crowd,rank,settings}/**", "${base-path}/internal/{clock,codec,fault,leiden,lineage,radix,seq,spill,unionfind}/**"]
+          files: ["${base-path}/{rrw,alert,crowd,rank,settings}/**", "${base-path}/internal/{clock,codec,fault,leiden,lineage,radix,seq,spill,unionfind}/**"]
           list-mode: lax
           allow:
+            - github.com/rrwd/rrwd/alert
             - github.com/rrwd/rrwd/crowd
             - github.com/rrwd/rrwd/internal/codec
             - github.com/rrwd/rrwd/internal/fault

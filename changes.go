@@ -142,7 +142,7 @@ func (s *Session) FollowChanges(ctx context.Context, cursor int64, interval time
 				}
 				after = page.Cursor
 			}
-			if err := s.awaitUpdate(ctx, after, interval); err != nil {
+			if err := awaitChange(ctx, s.newestUpdate, after, interval); err != nil {
 				yield(ChangePage{}, err)
 				return
 			}
@@ -150,9 +150,9 @@ func (s *Session) FollowChanges(ctx context.Context, cursor int64, interval time
 	}
 }
 
-// awaitUpdate returns once the id of the last update differs from seen. It polls, since LISTEN does not
+// awaitChange returns once the last id of a feed differs from seen. It polls, since LISTEN does not
 // work behind a pooler.
-func (s *Session) awaitUpdate(ctx context.Context, seen int64, interval time.Duration) error {
+func awaitChange(ctx context.Context, last func(context.Context) (int64, error), seen int64, interval time.Duration) error {
 	if interval < 0 {
 		return fault.Invalid("the interval %s is negative", interval)
 	}
@@ -162,7 +162,7 @@ func (s *Session) awaitUpdate(ctx context.Context, seen int64, interval time.Dur
 			return ctx.Err()
 		case <-time.After(cmp.Or(interval, time.Second)):
 		}
-		if newest, err := s.newestUpdate(ctx); err != nil || newest != seen {
+		if newest, err := last(ctx); err != nil || newest != seen {
 			return err
 		}
 	}

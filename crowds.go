@@ -23,6 +23,9 @@ type Crowd struct {
 	ID      int64         `json:"crowd,omitzero"` // 0 in a preview, until a snapshot names it
 	Terms   []string      `json:"terms"`          // which set it apart, the most telling first
 	Members []CrowdMember `json:"members"`
+	// Growth is set only under [CrowdFilter.ByGrowth]. It is the crowd's size, less its size in the last snapshot
+	// that is an hour or more older.
+	Growth int `json:"growth,omitzero"`
 }
 
 // A CrowdMember is an author in a crowd.
@@ -48,6 +51,8 @@ type CrowdFilter struct {
 	About string
 	// Author is one of a crowd's members.
 	Author string
+	// ByGrowth puts the crowds that have gained most members first, instead of the largest.
+	ByGrowth bool
 }
 
 // terms checks the filter, and returns the spellings of About.
@@ -76,7 +81,25 @@ func (s *Session) Crowds(ctx context.Context, filter CrowdFilter) (CrowdSnapshot
 		return terms != nil && !slices.ContainsFunc(c.Terms, func(term string) bool { return slices.Contains(terms, term) }) ||
 			filter.Author != "" && !slices.ContainsFunc(c.Members, func(m CrowdMember) bool { return m.Author == filter.Author })
 	})
+	if err == nil && filter.ByGrowth {
+		err = s.sortByGrowth(ctx, snapshot)
+	}
 	return snapshot, err
+}
+
+func (s *Session) sortByGrowth(ctx context.Context, snapshot CrowdSnapshot) error {
+	var id int64
+	var size int
+	earlier := map[int64]int{}
+	err := store.ForEach(ctx, s.db, queries.CrowdSizesAt, []any{snapshot.At.Add(-time.Hour)}, []any{&id, &size}, func() error {
+		earlier[id] = size
+		return nil
+	})
+	for i, c := range snapshot.Crowds {
+		snapshot.Crowds[i].Growth = len(c.Members) - earlier[c.ID]
+	}
+	slices.SortStableFunc(snapshot.Crowds, func(a, b Crowd) int { return cmp.Compare(b.Growth, a.Growth) })
+	return err
 }
 
 // allCrowds reads the last snapshot up to a time, or with the zero time the preview.
@@ -147,5 +170,5 @@ func FindCrowds(messages iter.Seq2[Message, error], settings Settings) iter.Seq2
 }
 
 func publicCrowd(c crowd.Crowd) Crowd {
-	return Crowd{c.ID, c.Terms, mapSlice(c.Members, func(m crowd.Member) CrowdMember { return CrowdMember(m) })}
+	return Crowd{ID: c.ID, Terms: c.Terms, Members: mapSlice(c.Members, func(m crowd.Member) CrowdMember { return CrowdMember(m) })}
 }

@@ -114,7 +114,7 @@ func (c *Client) WatchDigests(ctx context.Context, options DigestOptions, interv
 			}
 			last := d.Last
 			next.After, next.Until = &last, time.Time{}
-			if err := c.awaitUpdate(ctx, last, interval); err != nil {
+			if err := awaitChange(ctx, c.newestUpdate, last, interval); err != nil {
 				yield(Digest{}, err)
 				return
 			}

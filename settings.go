@@ -75,6 +75,9 @@ type CrowdSettings struct {
 	// SignatureBits and PrefixTrees are for the method cda.
 	SignatureBits int `json:"signature_bits"`
 	PrefixTrees   int `json:"prefix_trees"`
+
+	// AlertSize is the fewest authors, or baskets, that raise an [Alert]. It is at least 3, or 0 for no alerts.
+	AlertSize int `json:"alert_size"`
 }
 
 // A Similarity is a way to turn weights into what walks climb.

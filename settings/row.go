@@ -85,3 +85,11 @@ func (s *Settings) spansSnapshots(d Duration) string {
 func hasAWord(keywords string) string {
 	return unless(keywords == "" || len(crowd.Tokeniser{}.Terms(keywords)) > 0, "words of two or more characters")
 }
+
+// zeroOrSeveral keeps an alert from repeating what only one or two authors wrote.
+func zeroOrSeveral(n int) string {
+	if n == 0 || n >= 3 {
+		return ""
+	}
+	return "0, or at least 3"
+}

@@ -43,6 +43,8 @@ type Settings struct {
 	RawCounts       bool     `json:"raw_counts"`
 	SignatureBits   int      `json:"signature_bits"`
 	PrefixTrees     int      `json:"prefix_trees"`
+
+	AlertSize int `json:"alert_size"`
 }
 
 // The values of similarity and of clock.
@@ -103,6 +105,8 @@ func (s *Settings) table() []row {
 		define("raw_counts", &s.RawCounts, false, nil, "whether terms are weighed by their counts alone"),
 		define("signature_bits", &s.SignatureBits, 23, between(2, crowd.MaxSignatureBits), "length of a signature, for cda"),
 		define("prefix_trees", &s.PrefixTrees, 13, between(1, 256), "trees of signatures, for cda"),
+
+		define("alert_size", &s.AlertSize, 10, zeroOrSeveral, "fewest authors that raise an alert; 0 raises none"),
 	}
 }
 

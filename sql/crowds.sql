@@ -9,7 +9,7 @@ WITH taken AS (
     SELECT op = 'remove_author', source, coalesce(target, ''), coalesce(at, $1), coalesce(left(body, $2), '') FROM taken ORDER BY taken.id
     RETURNING position, removal
 )
-SELECT arrived.*, EXISTS (SELECT FROM {schema}.crowd_inbox), previewed_at,
+SELECT arrived.*, EXISTS (SELECT FROM {schema}.crowd_inbox), previewed_at, preview_pause,
     coalesce(clock, $1), last_crowd, shape, idle, data
 FROM {schema}.crowd_state, (
     SELECT count(*), count(*) FILTER (WHERE removal), coalesce(min(position), 0),
@@ -47,7 +47,7 @@ SET last_seen = excluded.last_seen, size = excluded.size, peak_size = greatest(l
 
 -- name: start_preview
 WITH dropped AS (DELETE FROM {schema}.packed_preview)
-UPDATE {schema}.crowd_state SET preview_of = $1, active = $2, previewed_at = $3;
+UPDATE {schema}.crowd_state SET preview_of = $1, active = $2, previewed_at = $3, preview_pause = $4;
 
 -- name: erase_authors
 -- $1 is two objects. They map each author, and each one's mention, to the time of the erasure.

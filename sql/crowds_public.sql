@@ -69,3 +69,7 @@ WITH lives AS (
 )
 SELECT size IS NOT NULL, coalesce(size, hours), count(*), (avg(seconds) * 1e9)::bigint
 FROM banded GROUP BY GROUPING SETS (size, hours) ORDER BY 2;
+
+-- name: crowd_sizes_at
+SELECT crowd, size FROM {schema}.crowd_history
+WHERE snapshot_at = (SELECT max(snapshot_at) FROM {schema}.crowd_snapshots WHERE snapshot_at <= $1);

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,12 @@ snapshot gives it an id. Times are in UTC.`,
 	})
 	flags.StringVar(&filter.About, "about", "", "only crowds with this `word` among their terms")
 	flags.StringVar(&filter.Author, "author", "", "only the crowd of the author with this `name`")
+	flags.Func("sort", "the `order`: size, or growth over the last hour or so (default size)", func(text string) error {
+		if filter.ByGrowth = text == "growth"; !filter.ByGrowth && text != "size" {
+			return errors.New("it must be size or growth")
+		}
+		return nil
+	})
 	flags.BoolVar(&all, "all", false, "print every crowd, term and member, as --json does")
 	command.AddCommand(a.showCrowdCommand(), a.crowdStatsCommand())
 	return command
@@ -63,7 +70,7 @@ func (a *app) printCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.Crowd
 		a.note("%s of %s UTC: %s, %s.", kind, utc(snapshot.At), count(snapshot.Active, "active author"), count(len(snapshot.Crowds), found))
 	}
 	if snapshot.Waiting > 0 {
-		a.note("It lacks %s: updates refresh it at most once a minute.", count(snapshot.Waiting, "newer message"))
+		a.note("It lacks %s: an update adds them once the next preview is due.", count(snapshot.Waiting, "newer message"))
 	}
 	if len(snapshot.Crowds) == 0 && !a.quiet {
 		if err := a.explainNoCrowds(ctx, c, filter, snapshot); err != nil {
@@ -73,7 +80,7 @@ func (a *app) printCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.Crowd
 	crowds := snapshot.Crowds
 	if len(crowds) > shownCrowds && !all && !a.json {
 		crowds = crowds[:shownCrowds]
-		defer a.note("These are the %d largest; --all prints the rest.", shownCrowds)
+		defer a.note("These are the first %d; --all prints the rest.", shownCrowds)
 	}
 	rows := make([][]any, len(crowds))
 	for i, crowd := range crowds {
@@ -81,8 +88,15 @@ func (a *app) printCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.Crowd
 		if crowd.ID == 0 {
 			rows[i][0] = "new"
 		}
+		if filter.ByGrowth {
+			rows[i] = slices.Insert(rows[i], 1, any(fmt.Sprintf("%+d", crowd.Growth)))
+		}
 	}
-	return a.printResult(snapshot, "CROWD\tSIZE\tTERMS\tMEMBERS", rows)
+	headings := "SIZE\tTERMS\tMEMBERS"
+	if filter.ByGrowth {
+		headings = "GROWTH\t" + headings
+	}
+	return a.printResult(snapshot, "CROWD\t"+headings, rows)
 }
 
 func (a *app) explainNoCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.CrowdFilter, snapshot rrwd.CrowdSnapshot) error {

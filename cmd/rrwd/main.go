@@ -89,7 +89,7 @@ PostgreSQL of its own.`,
 		}},
 		{"Read:", []*cobra.Command{
 			a.searchCommand(), a.clusterCommand(), a.relatedCommand(), a.explainCommand(), a.changesCommand(), a.trendCommand(),
-			a.communitiesCommand(), a.componentsCommand(), a.crowdsCommand(), a.exportCommand(), a.statusCommand(),
+			a.communitiesCommand(), a.componentsCommand(), a.crowdsCommand(), a.alertsCommand(), a.exportCommand(), a.statusCommand(),
 		}},
 		{"Manage:", []*cobra.Command{
 			a.migrateCommand(), a.settingsCommand(), a.verifyCommand(), a.graphsCommand(), a.clearCommand(), a.dbCommand(),

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rrwd/rrwd"
 	"github.com/rrwd/rrwd/cmd/rrwd/internal/server"
+	"github.com/rrwd/rrwd/cmd/rrwd/internal/webhook"
 )
 
 // serveOptions hold the flags of the serve command.
@@ -19,6 +20,7 @@ type serveOptions struct {
 	server.Config
 	address string
 	updates rrwd.RunOptions
+	webhook *webhook.Sender // nil if there is none
 	verbose bool
 }
 
@@ -35,6 +37,8 @@ Any address but loopback needs a token, of 16 characters or more:
   RRWD_TOKEN       may read and write
   RRWD_READ_TOKEN  may only read
 
+--webhook signs its requests with RRWD_WEBHOOK_SECRET.
+
 Logs go to standard error, with --json as JSON.`,
 		Example: `  rrwd serve
   RRWD_TOKEN=$(cat /etc/rrwd/token) rrwd serve --listen :8420`,
@@ -42,21 +46,32 @@ Logs go to standard error, with --json as JSON.`,
 	}
 	flags := command.Flags()
 	flags.String("listen", "127.0.0.1:8420", "address to listen on (also RRWD_LISTEN)")
+	flags.String("webhook", "", "post each alert to this `URL` (also RRWD_WEBHOOK, which other users cannot see)")
 	flags.BoolVar(&s.ReadOnly, "read-only", false, "do not migrate or update, and refuse writes")
 	flags.DurationVar(&s.updates.Interval, "interval", rrwd.DefaultInterval, "how often to look for changes")
 	flags.DurationVar(&s.Timeout, "timeout", server.DefaultTimeout, "the longest that a request may take")
 	flags.BoolVarP(&s.verbose, "verbose", "v", false, "log every update and request")
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		if err := a.config.BindPFlag("listen", flags.Lookup("listen")); err != nil {
-			return err
+	command.RunE = func(command *cobra.Command, _ []string) (err error) {
+		for _, name := range []string{"listen", "webhook"} {
+			if err := a.config.BindPFlag(name, flags.Lookup(name)); err != nil {
+				return err
+			}
 		}
-		// Tokens have no flags, since other users can read a command line.
+		// Tokens and secrets have no flags, since other users can read a command line.
 		s.address, s.Token, s.ReadToken = a.config.GetString("listen"), a.config.GetString("token"), a.config.GetString("read-token")
 		if err := s.Validate(s.address); err != nil {
 			return usageError{err}
 		}
 		if s.updates.Interval <= 0 || s.Timeout <= 0 {
 			return usagef("--interval and --timeout must be positive")
+		}
+		if url := a.config.GetString("webhook"); url != "" {
+			if s.ReadOnly {
+				return usagef("--webhook stores what it has delivered, so it cannot go with --read-only")
+			}
+			if s.webhook, err = webhook.New(url, a.config.GetString("webhook-secret")); err != nil {
+				return usageError{err}
+			}
 		}
 		s.Version, s.Log = version(), a.logger(s.verbose)
 		return a.serve(command.Context(), s)
@@ -110,6 +125,16 @@ func (a *app) serve(ctx context.Context, s serveOptions) error {
 	handler := server.New(requests, s.Config)
 	s.updates.Updated = handler.Updated
 	group, ctx := errgroup.WithContext(ctx)
+	if s.webhook != nil {
+		// This comes before the first update, whose alerts a new webhook would otherwise miss.
+		if _, err := s.webhook.Subscribe(ctx, requests); err != nil {
+			return err
+		}
+		group.Go(func() error {
+			s.webhook.Run(ctx, requests, s.Log)
+			return nil
+		})
+	}
 	group.Go(func() error { return handler.Serve(ctx, listener) })
 	group.Go(func() error { return updater.Run(ctx, s.updates) })
 	return group.Wait()

@@ -56,6 +56,7 @@ func TestSetAsideReachesMessagesThatWaitForAPreview(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t)
 	g.post(rrwd.Message{Author: "ana", Text: "flood"})
+	g.lengthenPause()
 	g.post(rrwd.Message{Author: "bot", Text: "waiting"}, rrwd.Message{Author: "ben", Text: "flood"})
 	g.exec("SELECT rrwd.add_message('bot', 'queued')")
 	assert.Equal(t, 2, value[int](g, "SELECT rrwd.set_aside('add_message', 'bot')"))

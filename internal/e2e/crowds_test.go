@@ -75,6 +75,9 @@ func (g graph) crowdHistory() []string {
 		UNION ALL SELECT 'snapshot ' || s FROM rrwd.crowd_snapshots s ORDER BY 1`)
 }
 
+// lengthenPause makes new messages wait a minute for their preview, as they would in a huge stream.
+func (g graph) lengthenPause() { g.exec("UPDATE rrwd.crowd_state SET preview_pause = '1 minute'") }
+
 func (g graph) letAMinutePass() {
 	g.exec("UPDATE rrwd.crowd_state SET previewed_at = previewed_at - interval '1 minute'")
 }
@@ -178,7 +181,7 @@ func TestCrowdIDsSurviveJoinsAndLeavesAndAreNeverReused(t *testing.T) {
 	assert.Equal(t, []string{"4: a b"}, g.crowdsAt(atHour(1)))
 }
 
-func TestPreviewNamesNothingAndWaitsAMinute(t *testing.T) {
+func TestPreviewNamesNothingAndWaitsOutItsPause(t *testing.T) {
 	t.Parallel()
 	g := newCrowdGraph(t)
 	g.post(said(0, "a: flood", "b: flood")...)
@@ -188,6 +191,7 @@ func TestPreviewNamesNothingAndWaitsAMinute(t *testing.T) {
 
 	const versions = "SELECT key || xmin FROM rrwd.crowd_authors WHERE key < 'c' ORDER BY key"
 	before := column[string](g, versions)
+	g.lengthenPause()
 	g.post(said(0, "c: flood")...)
 	assert.Equal(t, []string{"0: a b"}, g.crowdsAt(time.Time{}))
 	assert.Zero(t, g.status().Queued)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/store"
+	"github.com/rrwd/rrwd/store/alertstore"
 	"github.com/rrwd/rrwd/store/communitystore"
 	"github.com/rrwd/rrwd/store/crowdstore"
 	"github.com/rrwd/rrwd/store/graphstore"
@@ -15,7 +16,7 @@ import (
 // Clear deletes everything but the settings.
 func (e *Engine) Clear(ctx context.Context) error {
 	return e.DB.Update(ctx, e.Wait, func(tx *store.Tx, state store.State) error {
-		for _, clearPart := range []func(context.Context, *store.Tx) error{store.ClearQueue, store.ClearLabels, crowdstore.Clear, clearGraph} {
+		for _, clearPart := range []func(context.Context, *store.Tx) error{store.ClearQueue, store.ClearLabels, clearCrowds, clearGraph} {
 			if err := clearPart(ctx, tx); err != nil {
 				return err
 			}
@@ -24,7 +25,17 @@ func (e *Engine) Clear(ctx context.Context) error {
 	})
 }
 
+func clearCrowds(ctx context.Context, tx *store.Tx) error {
+	if err := alertstore.ClearCrowds(ctx, tx); err != nil {
+		return err
+	}
+	return crowdstore.Clear(ctx, tx)
+}
+
 func clearGraph(ctx context.Context, tx *store.Tx) error {
+	if err := alertstore.ClearTags(ctx, tx); err != nil {
+		return err
+	}
 	if err := communitystore.Clear(ctx, tx); err != nil {
 		return err
 	}
@@ -54,7 +65,7 @@ func (e *Engine) dropMessages(ctx context.Context, tx *store.Tx, state store.Sta
 	if state.Vertices == 0 {
 		state = withRestartedClock(state, keepClock)
 	}
-	return state, crowdstore.Clear(ctx, tx)
+	return state, clearCrowds(ctx, tx)
 }
 
 func withRestartedClock(state store.State, keepSetting bool) store.State {

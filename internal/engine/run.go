@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rrwd/rrwd/internal/clock"
+	"github.com/rrwd/rrwd/internal/engine/alerts"
 	"github.com/rrwd/rrwd/internal/engine/communities"
 	"github.com/rrwd/rrwd/internal/engine/crowds"
 	"github.com/rrwd/rrwd/internal/engine/graph"
@@ -93,8 +94,12 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 	}
 	result.Loaded, result.Indexed = followed.loads, followed.indexed
 
-	// 4. Take the messages. Their hashtags join the queue as baskets.
-	messages, err := crowds.Start(ctx, tx, state, clock, e.Resources, messageImport(job, state))
+	// 4. Take the messages. Their hashtags join the queue as baskets, and the rules of alerts watch what comes of them.
+	watcher, err := alerts.Start(ctx, tx, state)
+	if err != nil {
+		return result, err
+	}
+	messages, err := crowds.Start(ctx, tx, state, clock, e.Resources, messageImport(job, state), watcher)
 	if err != nil {
 		return result, err
 	}
@@ -123,8 +128,11 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 		return result, err
 	}
 
-	// 8. Take the snapshots of crowds that have fallen due.
+	// 8. Take the snapshots of crowds that have fallen due, and raise the alerts.
 	if err := messages.Finish(ctx); err != nil {
+		return result, err
+	}
+	if err := watcher.Finish(ctx, state, result.ChangedBaskets, startsOver); err != nil {
 		return result, err
 	}
 

@@ -143,9 +143,10 @@ func packMembers(members []crowd.Member) (authors, messageIDs []string) {
 	return authors, messageIDs[:last]
 }
 
-// SavePreview replaces the preview of the present. madeAt is by the server's clock.
-func SavePreview(ctx context.Context, tx *store.Tx, preview crowd.Snapshot, madeAt time.Time) error {
-	if err := store.Exec(ctx, tx, queries.StartPreview, preview.At, preview.Active, madeAt); err != nil {
+// SavePreview replaces the preview of the present. madeAt is by the server's clock, and new messages wait
+// until a pause after it.
+func SavePreview(ctx context.Context, tx *store.Tx, preview crowd.Snapshot, madeAt time.Time, pause time.Duration) error {
+	if err := store.Exec(ctx, tx, queries.StartPreview, preview.At, preview.Active, madeAt, pause); err != nil {
 		return err
 	}
 	rows := make([][]any, len(preview.Crowds))

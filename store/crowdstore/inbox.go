@@ -42,8 +42,9 @@ type State struct {
 	// Among the messages taken, NewestLive is the time of the newest live one, and NewestPast that of the
 	// newest other one. Each is nil if there is no such message.
 	NewestPast, NewestLive *time.Time
-	Waiting                bool       // the inbox held something before
-	PreviewedAt            *time.Time // by the server's clock
+	Waiting                bool          // the inbox held something before
+	PreviewedAt            *time.Time    // by the server's clock
+	PreviewPause           time.Duration // from then until new messages get a preview
 	Head                   crowd.Head
 }
 
@@ -51,7 +52,7 @@ type State struct {
 // to the inbox. Those without a time get the given one.
 func TakeMessages(ctx context.Context, tx *store.Tx, now time.Time) (s State, err error) {
 	_, err = store.Scan(ctx, tx, queries.TakeMessages, []any{now, crowd.MaxTextBytes, clock.LiveWithin},
-		&s.Taken, &s.Removals, &s.FirstTaken, &s.NewestPast, &s.NewestLive, &s.Waiting, &s.PreviewedAt,
+		&s.Taken, &s.Removals, &s.FirstTaken, &s.NewestPast, &s.NewestLive, &s.Waiting, &s.PreviewedAt, &s.PreviewPause,
 		&s.Head.Clock, &s.Head.LastCrowd, &s.Head.Shape, &s.Head.Idle, &s.Head.Data)
 	return s, err
 }

@@ -16,9 +16,12 @@ import (
 	"github.com/rrwd/rrwd/store/crowdstore"
 )
 
-// previewEvery is the least time between two previews, unless a snapshot, a removal or a setting forces
-// one.
-const previewEvery = time.Minute
+// A Watcher is told what an update finds, in order.
+type Watcher interface {
+	SawCrowds(snapshotOrPreview crowd.Snapshot)
+	SawHashtags(author, id string, at time.Time, tags []string) error
+	SawRemoval(author string)
+}
 
 // Counts say what an update did. The root package's CrowdCounts describes the fields.
 type Counts struct{ Snapshots, Counted, Empty, Resent, TooLate int64 }
@@ -35,6 +38,7 @@ type Import struct {
 type Update struct {
 	Counts
 
+	watcher   Watcher
 	tx        *store.Tx
 	settings  settings.Settings
 	clock     *clock.Clock
@@ -52,13 +56,13 @@ type Update struct {
 
 // Start takes the queued messages, and applies those of an import if there is one. It passes their times
 // to the clock, and queues the baskets of their hashtags.
-func Start(ctx context.Context, tx *store.Tx, state store.State, clock *clock.Clock, resources work.Resources, file *Import) (*Update, error) {
+func Start(ctx context.Context, tx *store.Tx, state store.State, clock *clock.Clock, resources work.Resources, file *Import, watcher Watcher) (*Update, error) {
 	taken, err := crowdstore.TakeMessages(ctx, tx, clock.Now())
 	if err != nil {
 		return nil, err
 	}
 	u := &Update{
-		tx: tx, settings: state.Settings, clock: clock, resources: resources, state: taken,
+		tx: tx, settings: state.Settings, clock: clock, resources: resources, state: taken, watcher: watcher,
 		tokeniser: sync.OnceValue(state.Settings.Tokeniser), makesBaskets: state.Settings.Hashtags && state.Input != store.EdgeInput,
 	}
 	if at := taken.NewestPast; at != nil {
@@ -109,13 +113,14 @@ func (u *Update) load(ctx context.Context, file *Import) error {
 
 // Finish takes the snapshots that have fallen due, and refreshes the preview if it is time to.
 func (u *Update) Finish(ctx context.Context) error {
+	started := time.Now()
 	if u.stream == nil && u.due() {
 		if err := u.open(ctx); err != nil {
 			return err
 		}
 	}
 	if u.stream != nil {
-		if err := u.close(ctx); err != nil {
+		if err := u.close(ctx, started); err != nil {
 			return err
 		}
 	}
@@ -138,7 +143,8 @@ func (u *Update) due() bool {
 	case !crowd.NextSnapshot(s.Head.Clock, config.SnapshotEvery).After(now):
 		return true
 	}
-	return (news || now.After(s.Head.Clock)) && u.clock.Wall.Sub(*s.PreviewedAt).Abs() >= previewEvery
+	age := u.clock.Wall.Sub(*s.PreviewedAt).Abs()
+	return news && age >= s.PreviewPause || now.After(s.Head.Clock) && age >= work.LongestPause
 }
 
 func (u *Update) config() crowd.Config { return u.settings.CrowdConfig(u.resources.Threads) }
@@ -156,6 +162,7 @@ func (u *Update) open(ctx context.Context) (err error) {
 func (u *Update) apply(ctx context.Context, m *parsedMessage) error {
 	if m.Removal {
 		u.stream.Remove(m.Author)
+		u.watcher.SawRemoval(m.Author)
 		u.history.Erase(m.Author, u.stream.Now())
 		return ctx.Err()
 	}
@@ -190,11 +197,12 @@ func (u *Update) advance(ctx context.Context, to time.Time) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		u.watcher.SawCrowds(s)
 		return u.history.Add(s)
 	})
 }
 
-func (u *Update) close(ctx context.Context) error {
+func (u *Update) close(ctx context.Context, started time.Time) error {
 	// A stream that has had no message must not start at the wall time: history may be on its way.
 	if u.state.Head.Data == nil && u.Counts == (Counts{}) {
 		return crowdstore.EmptyInbox(ctx, u.tx)
@@ -211,5 +219,7 @@ func (u *Update) close(ctx context.Context) error {
 	if err := crowdstore.SaveStream(ctx, u.tx, u.stream); err != nil {
 		return err
 	}
-	return crowdstore.SavePreview(ctx, u.tx, u.stream.Preview(), u.clock.Wall)
+	preview := u.stream.Preview()
+	u.watcher.SawCrowds(preview)
+	return crowdstore.SavePreview(ctx, u.tx, preview, u.clock.Wall, work.PauseAfter(time.Since(started)))
 }

@@ -90,6 +90,9 @@ func (u *Update) addBasket(m *parsedMessage) error {
 	for i, tag := range tags {
 		tags[i] = strings.Clone(tag)
 	}
+	if err := u.watcher.SawHashtags(m.Author, m.ID, u.timeOf(m), tags); err != nil {
+		return err
+	}
 	identity := []string{m.Author, m.ID}
 	if m.ID == "" {
 		identity = append(append(identity, fmt.Sprint(m.At.UnixMicro())), tags...)

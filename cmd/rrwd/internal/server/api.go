@@ -43,6 +43,7 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	a.addChangeReads()
 	a.addCommunityReads()
 	a.addCrowdReads()
+	a.addAlertReads()
 }
 
 // schemaName tells the two types that are called Member apart.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"encoding/hex"
 	"hash/fnv"
 	"io"
 	"slices"
@@ -24,6 +25,7 @@ type (
 		At     time.Time `query:"at" doc:"the last snapshot up to this time, by default a preview of the present"`
 		About  string    `query:"about" doc:"a word among the crowd's terms"`
 		Author string    `query:"author" doc:"one of the crowd's members"`
+		Sort   string    `query:"sort" enum:"size,growth" default:"size" doc:"growth is counted from the last snapshot that is an hour or more older"`
 		Paging
 	}
 	timelineQuery struct {
@@ -39,8 +41,8 @@ func (a api) addCrowdReads() {
 	c := a.client
 	getAfter(a, "/crowds", "Every crowd that a snapshot has named", c.CrowdsAfter, func(crowd rrwd.CrowdSummary) int64 { return crowd.ID })
 	getAfter(a, "/crowds/events", "The births, splits, merges and ends of crowds", c.CrowdEventsAfter, func(event rrwd.CrowdEvent) rrwd.CrowdEvent { return event })
-	get(a, "/crowds/snapshot", "The crowds of one time with their members, largest first", func(ctx context.Context, in *snapshotQuery) (SnapshotPage, error) {
-		snapshot, err := c.Crowds(ctx, rrwd.CrowdFilter{At: in.At, About: in.About, Author: in.Author})
+	get(a, "/crowds/snapshot", "The crowds of one time with their members, in order of size or growth", func(ctx context.Context, in *snapshotQuery) (SnapshotPage, error) {
+		snapshot, err := c.Crowds(ctx, rrwd.CrowdFilter{At: in.At, About: in.About, Author: in.Author, ByGrowth: in.Sort == "growth"})
 		if err != nil {
 			return SnapshotPage{}, err
 		}
@@ -56,11 +58,11 @@ func (a api) addCrowdReads() {
 	})
 }
 
-// crowdRank tells crowds of one size apart by their members, since those of a preview may have no id.
+// crowdRank tells crowds of one growth and size apart by their members, since those of a preview may have no id.
 func crowdRank(crowd rrwd.Crowd) rank {
 	members := fnv.New64a()
 	for _, member := range crowd.Members {
 		_, _ = io.WriteString(members, member.Author+"\x00") // a hash does not fail
 	}
-	return rank{First: -int64(len(crowd.Members)), Second: int64(members.Sum64())}
+	return rank{First: -int64(crowd.Growth), Second: -int64(len(crowd.Members)), Key: hex.EncodeToString(members.Sum(nil))}
 }

@@ -137,7 +137,7 @@ func TestBrokenTextIsCleanedAndWaitingMessagesAreCounted(t *testing.T) {
 	require.Len(t, page.Items, 1)
 	assert.Equal(t, []string{"flood"}, page.Items[0].Terms)
 
-	s.sql("UPDATE crowd_state SET clock = clock + interval '1 hour'") // so that no snapshot falls due
+	s.sql("UPDATE crowd_state SET clock = clock + interval '1 hour', preview_pause = '1 minute'") // so that nothing falls due
 	s.write("/messages", `[{"author":"c", "text":"flood"}]`)
 	assert.Contains(t, s.must(http.StatusOK, "GET /v1/crowds/snapshot", ""), `"waiting":1`)
 }

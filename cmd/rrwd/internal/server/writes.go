@@ -46,7 +46,7 @@ func (a api) addWrites() {
 	register(a, huma.Operation{
 		Method: http.MethodPost, Path: "/update", Tags: []string{"write"},
 		Summary:     "Apply the queue now, so that the next read of the graph sees all earlier writes",
-		Description: "Messages may wait up to a minute for the next preview of crowds; /v1/crowds/snapshot counts them as waiting.",
+		Description: "Messages may wait a moment for the next preview of crowds; /v1/crowds/snapshot counts them as waiting.",
 	}, func(ctx context.Context, _ *struct{ Body *NoFields }) (rrwd.Report, error) {
 		return a.Update(ctx)
 	})

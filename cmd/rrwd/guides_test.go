@@ -13,10 +13,13 @@ import (
 	"github.com/rrwd/rrwd/internal/pgtest"
 )
 
-// TestMonitoringGuide runs each command of the guide, and looks for each line that it shows.
-func TestMonitoringGuide(t *testing.T) {
+func TestMonitoringGuide(t *testing.T) { followGuide(t, "monitoring.md") }
+func TestAlertsGuide(t *testing.T)     { followGuide(t, "alerts.md") }
+
+// followGuide runs each command of a guide, and looks for each line that it shows.
+func followGuide(t *testing.T, name string) {
 	t.Parallel()
-	guide, err := os.ReadFile("../../docs/monitoring.md")
+	guide, err := os.ReadFile("../../docs/" + name)
 	require.NoError(t, err)
 	self, err := os.Executable()
 	require.NoError(t, err)

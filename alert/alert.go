@@ -1,0 +1,57 @@
+// Package alert holds the rules that decide what a person should be told: that a crowd is new or
+// growing fast, that a tag is rising, or that two tags have come together. It is pure computation.
+package alert
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"time"
+)
+
+// A Kind is what an alert reports.
+type Kind string
+
+// The kinds of alert.
+const (
+	NewCrowd     Kind = "new_crowd"
+	GrowingCrowd Kind = "growing_crowd"
+	RisingTag    Kind = "rising_tag"
+	NewTie       Kind = "new_tie"
+)
+
+const (
+	day = 24 * time.Hour
+	// maxExamples is the most messages that an alert names.
+	maxExamples = 5
+)
+
+// An Alert is one piece of news. The root package's type of that name describes the fields.
+type Alert struct {
+	At                    time.Time
+	Kind                  Kind
+	Terms                 []string
+	Size, Baseline, Total int
+	Crowd                 int64
+	Examples              []Example
+}
+
+// An Example is a message that a reader can look up.
+type Example struct {
+	Author    Author
+	MessageID string
+}
+
+// An Author is a hash of an author's name, which is enough to count authors and to erase one.
+type Author = int64
+
+// AuthorOf returns the hash of a name.
+func AuthorOf(name string) Author {
+	sum := sha256.Sum256([]byte(name))
+	return Author(binary.BigEndian.Uint64(sum[:]))
+}
+
+// A Memory is what has been reported lately. The rules read and change it, so that they do not repeat themselves.
+type Memory struct {
+	Stories []*Story    `json:"stories,omitempty"`
+	Tags    []TagReport `json:"tags,omitempty"`
+}
