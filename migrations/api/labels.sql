@@ -70,9 +70,11 @@ CREATE OR REPLACE FUNCTION search_query(phrase text, flag text) RETURNS tsquery 
 RETURN (SELECT string_agg(DISTINCT '''' || word || '''' || flag, '&')::tsquery FROM unnest(search_words(left(phrase, 1024))) AS word);
 
 -- The conditions repeat the expressions of the indexes, and the settings leave the planner no other way.
+-- Compiling a plan or starting workers would take longer than most searches do.
 CREATE OR REPLACE FUNCTION search(words text, n integer DEFAULT 10) RETURNS TABLE (vertex text, label text, total bigint)
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 10
-SET search_path FROM CURRENT SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off AS $$
+SET search_path FROM CURRENT SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off
+SET jit = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
     asked    CONSTANT text[] := search_words(left(words, 1024));
     prefixes CONSTANT tsquery := search_query(words, ':*');
@@ -100,7 +102,8 @@ COMMENT ON FUNCTION search(text, integer) IS
 
 -- Lists the labels that a text may mean: none if it is a key, or else those that are spelled with the same words.
 CREATE OR REPLACE FUNCTION labels_like(name text) RETURNS TABLE (vertex text, label text)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 1 SET search_path FROM CURRENT SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 1 SET search_path FROM CURRENT SET enable_seqscan = off
+SET jit = off SET max_parallel_workers_per_gather = 0 AS $$
 BEGIN
     IF NOT EXISTS (SELECT FROM vertex_keys WHERE key = name) AND NOT EXISTS (SELECT FROM vertex_labels AS l WHERE l.vertex = name) THEN
         RETURN QUERY
