@@ -90,7 +90,7 @@ BEGIN
         SELECT l.vertex, l.label, l.words FROM vertex_labels AS l
         WHERE l.vertex = $1 OR l.label = $1 OR array_to_tsvector(search_words(l.vertex) || l.words) @@ prefixes
         UNION ALL
-        SELECT key, NULL, '{}' FROM keys WHERE NOT EXISTS (SELECT FROM vertex_labels AS l WHERE l.vertex = key)
+        SELECT key, NULL, search_words(key) FROM keys WHERE NOT EXISTS (SELECT FROM vertex_labels AS l WHERE l.vertex = key)
     )
     SELECT f.vertex, f.label, count(*) OVER () FROM found AS f
     ORDER BY f.vertex <> $1, f.words <> asked, NOT f.words @> asked, length(coalesce(f.label, f.vertex)), f.vertex COLLATE "C"
