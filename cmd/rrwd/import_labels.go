@@ -35,8 +35,11 @@ func openBaskets(i *importer, input io.Reader) (source, error) {
 	}
 	return openSource(i, input, open, func(c *rrwd.Client, ctx context.Context, items iter.Seq2[rrwd.BasketItem, error], options rrwd.ImportOptions,
 	) (rrwd.ImportReport, error) {
+		if i.followsLabels() && i.file.Label != "" && i.file.Label != graphfile.NoColumn {
+			return rrwd.ImportReport{}, errors.New("the labels come from a followed table; drop --label, or run 'rrwd unfollow --labels'")
+		}
 		report, err := i.replay.loadBaskets(c, ctx, items, options)
-		if err != nil || reader.Summary().Labels == 0 {
+		if err != nil || i.followsLabels() || reader.Summary().Labels == 0 {
 			return report, err
 		}
 		if err := c.SetLabels(ctx, reader.ItemLabels()); err != nil {
@@ -44,6 +47,10 @@ func openBaskets(i *importer, input io.Reader) (source, error) {
 		}
 		return report, nil
 	})
+}
+
+func (i *importer) followsLabels() bool {
+	return i.before.Followed != nil && i.before.Followed.Labels != nil
 }
 
 func (i *importer) printLabelSummary(file graphfile.Summary) error {
@@ -56,8 +63,10 @@ func (i *importer) printLabelSummary(file graphfile.Summary) error {
 }
 
 // describeItemLabels says what became of the names in a file of baskets.
-func describeItemLabels(file graphfile.Summary) []string {
+func (i *importer) describeItemLabels(file graphfile.Summary) []string {
 	switch {
+	case i.followsLabels() && (file.NotLabels || file.Labels > 0):
+		return []string{"Set no labels, since they come from a followed table."}
 	case file.NotLabels:
 		return []string{"Set no labels, since that column differs between the rows of an item; --label COLUMN takes it anyway."}
 	case file.Labels > 0:

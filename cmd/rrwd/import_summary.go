@@ -18,7 +18,7 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 		lines[0] = describeMessages(file, report) + describeColumns(file)
 	}
 	lines = append(lines, describeReadingWarnings(file)...)
-	lines = append(lines, describeItemLabels(file)...)
+	lines = append(lines, i.describeItemLabels(file)...)
 	lines = append(lines, describeLeftOut(report)...)
 	if s := report.Settings; s.AutoClock && s.Clock == rrwd.EventClock && before.Settings.Clock != s.Clock {
 		lines = append(lines, "The rows have times, so the graph's clock now follows the newest event; 'rrwd settings clock=wall' undoes that.")
