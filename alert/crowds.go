@@ -66,7 +66,20 @@ func (m *Memory) Crowds(s crowd.Snapshot, minSize int) (alerts []Alert, named []
 		story.Terms, story.ReportedAt, story.Least = terms, s.At, size
 		alerts = append(alerts, Alert{s.At, kind, terms, size, baseline, s.Active, c.ID, examplesOf(c)})
 	}
+	for _, story := range m.Stories {
+		if !followed[story] {
+			story.fade(s.At, minSize)
+		}
+	}
 	return alerts, named
+}
+
+// fade notes that a story has no crowd of the least size, so that its return can count as growth.
+func (story *Story) fade(at time.Time, minSize int) {
+	story.Least = min(story.Least, minSize)
+	if at.Sub(story.SeenAt) > time.Hour {
+		story.Sizes = [2]int{}
+	}
 }
 
 // follow notes a story's crowd at some time, and returns its size at the start of the hour before.
@@ -88,11 +101,11 @@ func (m *Memory) storyOf(id int64, terms []string) (best *Story) {
 		}
 		shared := 0
 		for _, term := range terms {
-			if slices.ContainsFunc(story.Terms, func(other string) bool { return sameWord(term, other) }) {
+			if hasWord(story.Terms, term) {
 				shared++
 			}
 		}
-		if len(terms) > 0 && sameWord(terms[0], story.Terms[0]) {
+		if len(terms) > 0 && hasWord(story.Terms[:1], terms[0]) {
 			shared++
 		}
 		if shared > mostShared {
@@ -102,12 +115,20 @@ func (m *Memory) storyOf(id int64, terms []string) (best *Story) {
 	return best
 }
 
-func sameWord(a, b string) bool { return strings.TrimPrefix(a, "#") == strings.TrimPrefix(b, "#") }
+// hasWord reports whether some terms hold a word, as it is or as a hashtag.
+func hasWord(terms []string, word string) bool {
+	word = strings.TrimPrefix(word, "#")
+	return slices.ContainsFunc(terms, func(term string) bool { return strings.TrimPrefix(term, "#") == word })
+}
 
-// termsOf returns a crowd's most telling terms, without mentions, which are names.
-func termsOf(c crowd.Crowd) []string {
-	terms := slices.DeleteFunc(slices.Clone(c.Terms), func(term string) bool { return strings.HasPrefix(term, "@") })
-	return terms[:min(len(terms), storyTerms)]
+// termsOf returns a crowd's most telling terms, each word once. It leaves out mentions, which are names.
+func termsOf(c crowd.Crowd) (terms []string) {
+	for _, term := range c.Terms {
+		if len(terms) < storyTerms && !strings.HasPrefix(term, "@") && !hasWord(terms, term) {
+			terms = append(terms, term)
+		}
+	}
+	return terms
 }
 
 func examplesOf(c crowd.Crowd) (examples []Example) {

@@ -11,9 +11,11 @@ import (
 const (
 	// The recent posts are compared with the earlier ones, which are those of the day before them. In a
 	// busy stream, only the newest of each count.
-	maxRecent, maxEarlier = 5000, 25_000
-	// MaxPosts is the most posts that one look needs, and Reach is the age of the oldest.
-	MaxPosts, Reach = maxRecent + maxEarlier, slowWindow + day
+	maxRecent, maxEarlier = 2000, 8000
+	// MaxPosts is the most posts that one look needs.
+	MaxPosts = maxRecent + maxEarlier
+	// Reach is the age of the oldest post that a look needs.
+	Reach = slowWindow + day
 	// Recent means the last hour and then, for what builds up slowly, the last six.
 	fastWindow, slowWindow = time.Hour, 6 * time.Hour
 
@@ -42,6 +44,9 @@ type Post struct {
 type TagReport struct {
 	At    time.Time `json:"at"`
 	Terms []string  `json:"terms"`
+	// Along are the other tags that most of its authors used. They count as reported with it, so that one
+	// text with many tags makes one alert.
+	Along []string `json:"along,omitempty"`
 }
 
 // A topic is two tags in order, or one tag and "".
@@ -72,11 +77,26 @@ func (m *Memory) RisingTags(posts []Post, at time.Time, minSize int) (alerts []A
 		start := max(after(at.Add(-window-day)), middle-maxEarlier)
 		for _, s := range surges(posts[start:middle], posts[middle:end], minSize) {
 			if s.At = at; m.isNews(s.Alert) {
-				alerts, m.Tags = append(alerts, s.Alert), append(m.Tags, TagReport{at, s.Terms})
+				alerts, m.Tags = append(alerts, s.Alert), append(m.Tags, TagReport{at, s.Terms, s.along(posts[middle:end])})
 			}
 		}
 	}
 	return alerts
+}
+
+// along returns the tags that most of a surge's authors used in the same posts.
+func (s surge) along(recent []Post) (tags []string) {
+	posts := slices.DeleteFunc(slices.Clone(recent), func(p Post) bool {
+		return !slices.Contains(p.Tags, s.Terms[0]) || !slices.Contains(p.Tags, s.Terms[len(s.Terms)-1])
+	})
+	byTag, total := authorsByTopic(posts, func(t topic) bool { return t[1] == "" })
+	for t, authors := range byTag {
+		if 2*len(authors) > total && !slices.Contains(s.Terms, t[0]) {
+			tags = append(tags, t[0])
+		}
+	}
+	slices.Sort(tags)
+	return tags
 }
 
 // isNews reports whether there is room for an alert in this hour, and it names a tag that no alert of the
@@ -88,7 +108,7 @@ func (m *Memory) isNews(a Alert) bool {
 			inLastHour++
 		}
 		if len(r.Terms) >= len(a.Terms) {
-			untold = slices.DeleteFunc(untold, func(tag string) bool { return slices.Contains(r.Terms, tag) })
+			untold = slices.DeleteFunc(untold, func(tag string) bool { return slices.Contains(r.Terms, tag) || slices.Contains(r.Along, tag) })
 		}
 	}
 	return len(untold) > 0 && inLastHour < maxTagAlerts
