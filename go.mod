@@ -23,11 +23,14 @@ require (
 	github.com/spf13/viper v1.21.0
 	github.com/standard-webhooks/standard-webhooks/libraries v1.4.2
 	github.com/stretchr/testify v1.12.1
+	github.com/toadharvard/stopwords-iso v0.1.5
 	github.com/xhit/go-str2duration/v2 v2.2.0
+	golang.org/x/net v0.61.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/term v0.48.0
 	golang.org/x/text v0.44.0
 	gonum.org/v1/gonum v0.18.0
+	mvdan.cc/xurls/v2 v2.7.0
 	pgregory.net/rapid v1.3.0
 )
 

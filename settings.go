@@ -61,7 +61,8 @@ type CrowdSettings struct {
 	ActiveFor Duration `json:"active_for"`
 	// Keywords, if any, limit crowds to the authors who used one.
 	Keywords string `json:"keywords"`
-	// StopWords are ignored. The word "english" stands for a built-in list.
+	// StopWords are ignored. The English name of a language stands for its common words, and
+	// "auto" for those of each message's language.
 	StopWords string `json:"stop_words"`
 	// Hashtags makes a basket of each message's hashtags.
 	Hashtags bool `json:"hashtags"`

@@ -3,45 +3,71 @@ package crowd
 import (
 	"math"
 	"math/big"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/rrwd/rrwd/internal/unionfind"
 )
 
-// signatures is the method [CDA], the paper's Algorithm 2.
+const (
+	// probes is how many signatures each tree is asked about: an author's own, and those that differ
+	// from it in one of the leading bits. Even close neighbours differ in a third of their bits.
+	probes = 12
+	// followedLinks is how many of an author's best links lead on to further candidates.
+	followedLinks = 10
+)
+
+// signatures is the method [CDA].
 type signatures struct {
 	stream      *Stream
-	epsilon     float64
-	trees       []permutedIndex
+	bySerial    map[int64]*author
+	trees       []*permutedIndex
 	authorsWith map[uint64][]*author // for each signature, sorted by serial
 }
 
 // A permutedIndex holds signatures with their bits in an order of its own.
 type permutedIndex struct {
 	SignatureIndex
-	forward, inverse []int // the permutation, and its inverse
+	forward, inverse permutation
+}
+
+// A permutation has, for each four bits of a signature and each of their values, those bits in their new places.
+type permutation [MaxSignatureBits / 4][16]uint64
+
+func (p *permutation) move(from, to int) {
+	for value := range p[from/4] {
+		p[from/4][value] |= uint64(value>>(from%4)&1) << to
+	}
+}
+
+func (p *permutation) apply(signature uint64) (permuted uint64) {
+	for i := range p {
+		permuted |= p[i][signature>>(4*i)&15]
+	}
+	return permuted
 }
 
 func newSignatures(s *Stream) *signatures {
 	c := s.config
-	g := &signatures{stream: s, epsilon: float64(c.minSimilarity()), authorsWith: map[uint64][]*author{}}
+	g := &signatures{stream: s, bySerial: map[int64]*author{}, authorsWith: map[uint64][]*author{}}
 	p := c.SignatureBits
 	for !big.NewInt(int64(p)).ProbablyPrime(0) {
 		p++
 	}
 	random := rand.NewPCG(uint64(c.Seed), 0)
 	for range c.PrefixTrees {
-		tree := permutedIndex{SignatureIndex: &prefixTree{}, inverse: make([]int, c.SignatureBits)}
+		tree := &permutedIndex{SignatureIndex: &prefixTree{}}
 		if c.NewIndex != nil {
 			tree.SignatureIndex = c.NewIndex()
 		}
 		// The permutation is (ax + b) mod p. Results beyond the length of a signature are skipped.
 		a, b := 1+int(random.Uint64()%uint64(p-1)), int(random.Uint64()%uint64(p))
+		from := 0
 		for x := range p {
 			if to := (a*x + b) % p; to < c.SignatureBits {
-				tree.inverse[to], tree.forward = len(tree.forward), append(tree.forward, to)
+				tree.forward.move(from, to)
+				tree.inverse.move(to, from)
+				from++
 			}
 		}
 		g.trees = append(g.trees, tree)
@@ -49,22 +75,21 @@ func newSignatures(s *Stream) *signatures {
 	return g
 }
 
-func permute(signature uint64, places []int) (permuted uint64) {
-	for from, to := range places {
-		permuted |= (signature >> from & 1) << to
-	}
-	return permuted
-}
-
 // sign notes on which side of each random hyperplane a vector lies. A term's coordinates are drawn
-// from its hash, so no hyperplane is stored.
+// from its hash, so no hyperplane is stored. Unless counts are raw, popular terms are scaled up: the
+// rare ones that weigh most in a vector are those that its neighbours lack.
 func (g *signatures) sign(vector []entry) (signature uint64) {
+	s := g.stream
 	var source rand.PCG
-	gaussian, sides := rand.New(&source), make([]float64, g.stream.config.SignatureBits)
+	gaussian, sides := rand.New(&source), make([]float64, s.config.SignatureBits)
 	for _, e := range vector {
-		source.Seed(uint64(g.stream.config.Seed), g.stream.vocabulary.terms[e.term].hash)
+		t, weight := &s.vocabulary.terms[e.term], float64(e.value)
+		if !s.config.RawCounts {
+			weight *= math.Sqrt(t.score.at(s.clock, s.vocabulary.halfLife))
+		}
+		source.Seed(uint64(s.config.Seed), t.hash)
 		for i := range sides {
-			sides[i] += float64(e.value) * gaussian.NormFloat64()
+			sides[i] += weight * gaussian.NormFloat64()
 		}
 	}
 	for i, side := range sides {
@@ -76,43 +101,67 @@ func (g *signatures) sign(vector []entry) (signature uint64) {
 }
 
 func (g *signatures) add(a *author) {
-	a.signature, a.label = g.sign(a.vector), a.serial
-	if len(a.vector) == 0 {
-		return
-	}
-	if nearest, cosine := g.nearest(a.signature); cosine >= g.epsilon {
-		a.label = nearest.label
-	}
+	a.signature = g.sign(a.vector)
+	g.stream.link(a, g.propose(a.signature))
+	g.stream.link(a, g.around(a))
 	g.restore(a)
 }
 
-// nearest asks each tree, and estimates the cosine from the bits that differ (equation 7).
-func (g *signatures) nearest(signature uint64) (nearest *author, cosine float64) {
-	length := g.stream.config.SignatureBits
-	fewest := length
+// propose asks each tree for the authors whose signatures have the longest prefixes in common with the probes.
+func (g *signatures) propose(signature uint64) (candidates []*author) {
+	bits := g.stream.config.SignatureBits
+	var found []uint64
 	for _, tree := range g.trees {
-		permuted, found := tree.Nearest(permute(signature, tree.forward))
-		other := permute(permuted, tree.inverse)
-		if differing := bits.OnesCount64(other ^ signature); found && differing < fewest {
-			fewest, nearest = differing, g.authorsWith[other][0]
+		own := tree.forward.apply(signature)
+		for i := range min(probes, bits+1) {
+			flipped := uint64(min(i, 1)) << (bits - i)
+			if permuted, ok := tree.Nearest(own ^ flipped); ok {
+				found = append(found, tree.inverse.apply(permuted))
+			}
 		}
 	}
-	return nearest, math.Cos(math.Pi * float64(fewest) / float64(length))
+	slices.Sort(found)
+	for _, nearest := range slices.Compact(found) {
+		authors := g.authorsWith[nearest]
+		candidates = append(candidates, authors[len(authors)-1])
+	}
+	return candidates
+}
+
+// around returns the authors that one is linked to, and those that the best of them are linked to.
+// Signatures tell faint likeness from none too seldom to find most neighbours by themselves.
+func (g *signatures) around(a *author) (candidates []*author) {
+	for i, l := range a.links {
+		near := g.bySerial[l.serial]
+		candidates = append(candidates, near)
+		if i >= followedLinks {
+			continue
+		}
+		for _, next := range near.links {
+			if b := g.bySerial[next.serial]; b != nil {
+				candidates = append(candidates, b)
+			}
+		}
+	}
+	slices.SortFunc(candidates, bySerial)
+	return slices.Compact(candidates)
 }
 
 func (g *signatures) restore(a *author) {
 	if len(a.vector) == 0 {
 		return
 	}
+	g.bySerial[a.serial] = a
 	g.authorsWith[a.signature] = append(g.authorsWith[a.signature], a)
 	if len(g.authorsWith[a.signature]) == 1 {
 		for _, tree := range g.trees {
-			tree.Insert(permute(a.signature, tree.forward))
+			tree.Insert(tree.forward.apply(a.signature))
 		}
 	}
 }
 
 func (g *signatures) remove(a *author) {
+	delete(g.bySerial, a.serial)
 	authors := g.authorsWith[a.signature]
 	i, found := slices.BinarySearchFunc(authors, a, bySerial)
 	switch {
@@ -122,18 +171,11 @@ func (g *signatures) remove(a *author) {
 	default:
 		delete(g.authorsWith, a.signature)
 		for _, tree := range g.trees {
-			tree.Delete(permute(a.signature, tree.forward))
+			tree.Delete(tree.forward.apply(a.signature))
 		}
 	}
 }
 
-func (g *signatures) join(active []*author, groups unionfind.Sets) {
-	first := map[int64]int32{}
-	for _, a := range active {
-		if place, found := first[a.label]; found {
-			groups.Join(place, a.place)
-		} else {
-			first[a.label] = a.place
-		}
-	}
+func (g *signatures) join(_ []*author, groups unionfind.Sets) {
+	g.stream.joinLinked(groups, func(serial int64) *author { return g.bySerial[serial] })
 }

@@ -15,11 +15,11 @@ type Method string
 
 // The methods.
 const (
-	// Nearest joins each author to the most similar one, and then joins the groups that are
-	// fragments of one conversation.
+	// Nearest links each author to the most similar ones, which an index of terms finds. Crowds are
+	// the communities of the links.
 	Nearest Method = "nearest"
-	// CDA is the paper's Algorithm 2: with each message, its author joins the crowd of the author
-	// whose signature is nearest.
+	// CDA finds the similar authors as the paper's Algorithm 2 does, by signatures in prefix trees,
+	// at each message. It makes crowds of their links as [Nearest] does.
 	CDA Method = "cda"
 	// Exact is the paper's Iterative-CDA: it compares all pairs, and keeps Properties 1 and 2.
 	Exact Method = "exact"
@@ -56,15 +56,12 @@ type Config struct {
 }
 
 func (c Config) minSimilarity() float32 {
-	if c.MinSimilarity > 0 {
+	switch {
+	case c.MinSimilarity > 0:
 		return float32(c.MinSimilarity)
-	}
-	switch c.Method {
-	case CDA:
-		return 0.8
-	case Exact:
+	case c.Method == Exact:
 		return 0.3
 	default:
-		return 0.05
+		return 0.03
 	}
 }

@@ -1,23 +1,31 @@
 package crowd
 
+// How much a term counts, against 1 for a word.
+const (
+	// A hashtag counts as its word, twice. It leaves a trace of itself too, by which it names a crowd,
+	// and which makes it enough for a link.
+	hashtagCount, hashtagTrace = 2, 0.01
+	mentionCount               = 0.3
+	// Messages come to the point first, so a term after ten others counts half, and no less than a tenth later.
+	halvedAfter, lateCount = 10, 0.1
+)
+
 // count returns how much a message adds to each term of its author's profile. A profile holds only
 // so many terms, and further ones would just swell the vocabulary.
-func (s *Stream) count(a *author, terms []string) []entry {
-	const (
-		halfPosition = 5   // A message names its subject early, so a term at this position counts half.
-		baseCount    = 0.1 // Every term counts this much more, however late it comes.
-		ownNameCount = 0.5 // The author's own name links the author to those who mention it.
-	)
+func (s *Stream) count(terms []string) []entry {
 	s.counts = s.counts[:0]
 	for i, text := range firstDistinct(terms, profileTerms) {
-		count := float32(1)
-		if !s.config.RawCounts {
-			count = halfPosition/float32(halfPosition+i) + baseCount
+		count := halvedAfter/float32(halvedAfter+i) + lateCount
+		switch {
+		case s.config.RawCounts:
+			count = 1
+		case text[0] == '#':
+			s.counts = append(s.counts, entry{s.vocabulary.intern(text[1:]), count * hashtagCount})
+			count *= hashtagTrace
+		case text[0] == '@':
+			count *= mentionCount
 		}
 		s.counts = append(s.counts, entry{s.vocabulary.intern(text), count})
-	}
-	if !s.config.RawCounts {
-		s.counts = append(s.counts, entry{s.vocabulary.intern(Mention(a.key)), ownNameCount})
 	}
 	return s.counts
 }

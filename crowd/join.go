@@ -1,21 +1,18 @@
 package crowd
 
 import (
-	"cmp"
+	"context"
 	"math"
 	"slices"
 
+	"github.com/rrwd/rrwd/internal/leiden"
+	"github.com/rrwd/rrwd/internal/spill"
 	"github.com/rrwd/rrwd/internal/unionfind"
 )
 
-const (
-	// Two groups are fragments of one conversation if the cosine of their centroids is this high.
-	minMergeCosine = 0.2
-	// Only a link this strong makes two groups worth comparing.
-	minBridgeCosine = minMergeCosine / 2
-	// A centroid sums this many of each member's heaviest terms.
-	centroidTerms = 16
-)
+// resolutionScale makes communities a little smaller than modularity would, since fragments can be
+// joined afterwards and lumps cannot be parted.
+const resolutionScale = 1.35
 
 // A pair is two indexes into the active authors, and how strongly they belong together.
 type pair struct {
@@ -23,126 +20,159 @@ type pair struct {
 	strength float32
 }
 
-// bestPairs holds the strongest pair so far for each active author.
-type bestPairs []pair
-
-func (f bestPairs) offer(p pair) {
-	for _, place := range [...]int32{p.a, p.b} {
-		if p.strength > f[place].strength {
-			f[place] = p
-		}
-	}
-}
-
-// join uses only the best pair of each author. Using all that are strong enough, as Property 2
-// does, chains unrelated conversations together.
-func (f bestPairs) join(groups unionfind.Sets) {
-	for _, p := range f {
-		if p.strength > 0 {
-			groups.Join(p.a, p.b)
-		}
-	}
-}
-
-func (n *neighbours) join(active []*author, groups unionfind.Sets) {
-	pairs, totals := n.pairs[:0], make([]float32, len(active))
-	for _, a := range active {
+// joinLinked makes crowds of authors who have links. It joins those who use the very same terms, then
+// the communities of the links, then the communities that are about the same thing, and last it lets
+// go of the members who are not.
+func (s *Stream) joinLinked(crowds unionfind.Sets, authorOf func(serial int64) *author) {
+	s.joinEchoes(crowds)
+	s.pairs = s.pairs[:0]
+	for _, a := range s.active {
 		for _, l := range a.links {
-			if b := n.authorOf(l.serial); b != nil {
-				pairs = append(pairs, pair{a.place, b.place, l.cosine})
-				totals[a.place] += l.cosine
-				totals[b.place] += l.cosine
+			if b := authorOf(l.serial); b != nil {
+				s.pairs = append(s.pairs, pair{a.place, b.place, l.cosine})
 			}
 		}
 	}
-	n.pairs = pairs
-
-	// An author who is a little like everyone says little about anyone, so a link counts for less
-	// the more links its ends have: cosine / (total a * total b)^(3/8).
-	for i, total := range totals {
-		totals[i] = float32(math.Sqrt(math.Sqrt(float64(total) * math.Sqrt(float64(total)))))
+	scaleLocally(s.pairs, len(s.active))
+	groups := slices.Clone(crowds)
+	pairs := betweenGroups(groups, s.pairs)
+	joinCommunities(groups, pairs)
+	s.joinFragments(groups, pairs)
+	for _, members := range s.membersByRoot(groups) {
+		members = s.withoutStrays(members)
+		for _, a := range members {
+			crowds.Join(members[0].place, a.place)
+		}
 	}
-	best, epsilon := make(bestPairs, len(active)), n.stream.config.minSimilarity()
+}
+
+// joinEchoes joins the authors whose profiles have the same terms. As one node, a storm of copies
+// can neither be cut up nor outweigh the rest of the graph.
+func (s *Stream) joinEchoes(groups unionfind.Sets) {
+	first := make(map[uint64]int32, len(s.active))
+	for _, a := range s.active {
+		if len(a.vector) == 0 {
+			continue
+		}
+		var fingerprint uint64
+		for _, e := range a.profile.counts {
+			hash := s.vocabulary.terms[e.term].hash
+			fingerprint += hash * (hash>>32 | 1) // the hashes of similar words are too regular to be summed as they are
+		}
+		if place, found := first[fingerprint]; found {
+			groups.Join(place, a.place)
+		} else {
+			first[fingerprint] = a.place
+		}
+	}
+}
+
+// scaleLocally measures each link against the tenth best at its two ends. So people who tell of an
+// event in their own words hold together as firmly as those who copy a headline.
+func scaleLocally(pairs []pair, authors int) {
+	const rank = 10
+	best, room := make([][]link, authors), make([]link, authors*rank)
+	for i := range best {
+		best[i] = room[i*rank : i*rank : (i+1)*rank]
+	}
 	for _, p := range pairs {
-		if p.strength >= epsilon {
-			best.offer(pair{p.a, p.b, p.strength / (totals[p.a] * totals[p.b])})
-		}
+		best[p.a], best[p.b] = keepBest(best[p.a], link{cosine: p.strength}), keepBest(best[p.b], link{cosine: p.strength})
 	}
-	best.join(groups)
-
-	bridges := slices.DeleteFunc(pairs, func(p pair) bool { return p.strength < max(minBridgeCosine, epsilon) })
-	n.stream.joinFragments(active, groups, bridges)
-}
-
-// joinFragments joins each group to the most similar one that a bridge leads to, until no two are
-// similar enough. Without it, a big event would be many crowds of three or four.
-func (s *Stream) joinFragments(active []*author, groups unionfind.Sets, bridges []pair) {
-	const maxRounds = 16
-	best := make(bestPairs, len(active))
-	for range maxRounds {
-		bridges = pairsOfGroups(groups, bridges)
-		centroids := s.centroids(active, groups, bridges)
-		clear(best)
-		similar := false
-		for rest := bridges; len(rest) > 0; {
-			a := rest[0].a
-			undo := scatter(centroids[a], s.termValues())
-			for ; len(rest) > 0 && rest[0].a == a; rest = rest[1:] {
-				if cosine := dot(centroids[rest[0].b], s.scratch); cosine >= minMergeCosine {
-					best.offer(pair{a, rest[0].b, cosine})
-					similar = true
-				}
-			}
-			undo()
-		}
-		if !similar {
-			return
-		}
-		best.join(groups)
+	for i, p := range pairs {
+		a, b := best[p.a], best[p.b]
+		pairs[i].strength /= float32(math.Sqrt(float64(a[len(a)-1].cosine * b[len(b)-1].cosine)))
 	}
 }
 
-// pairsOfGroups turns pairs of authors into the distinct pairs of their groups' roots, in order. The
-// lower root comes first, and is most often that of the larger group.
-func pairsOfGroups(groups unionfind.Sets, pairs []pair) []pair {
-	distinct := pairs[:0]
+// betweenGroups turns pairs of authors into pairs of their groups' roots, in place and with the
+// lower root first. It drops those within a group.
+func betweenGroups(groups unionfind.Sets, pairs []pair) []pair {
+	between := pairs[:0]
 	for _, p := range pairs {
 		if a, b := groups.Root(p.a), groups.Root(p.b); a != b {
-			distinct = append(distinct, pair{a: min(a, b), b: max(a, b)})
+			between = append(between, pair{min(a, b), max(a, b), p.strength})
 		}
 	}
-	slices.SortFunc(distinct, func(p, q pair) int { return cmp.Compare(int64(p.a)<<32|int64(p.b), int64(q.a)<<32|int64(q.b)) })
-	return slices.Compact(distinct)
+	return between
 }
 
-// centroids returns, by root, the mean direction of each group that has a bridge.
-func (s *Stream) centroids(active []*author, groups unionfind.Sets, bridges []pair) [][]entry {
-	if len(bridges) == 0 {
-		return nil
+// joinCommunities joins the groups that Leiden puts into one community.
+func joinCommunities(groups unionfind.Sets, pairs []pair) {
+	if len(pairs) == 0 {
+		return
 	}
-	members := make([]int, len(active))
-	for _, a := range active {
-		members[groups.Root(a.place)]++
-	}
-	centroids := make([][]entry, len(active))
-	s.weights = growTo(s.weights[:cap(s.weights)], len(active)*centroidTerms)
-	free := s.weights
-	for _, p := range bridges {
-		for _, root := range [...]int32{p.a, p.b} {
-			if room := members[root] * centroidTerms; centroids[root] == nil {
-				centroids[root], free = free[:0:room], free[room:]
-			}
+	graph := graphOf(len(groups), pairs)
+	defer graph.Close()
+	// The graph is in memory and the context never ends, so this cannot fail.
+	found, _ := leiden.Partition(context.Background(), graph, leiden.Singletons(len(groups)), leiden.Options{Scale: resolutionScale})
+	for _, members := range leiden.Groups(found.Community, found.Count) {
+		for _, member := range members[1:] {
+			groups.Join(members[0], member)
 		}
 	}
-	for _, a := range active {
-		if root := groups.Root(a.place); centroids[root] != nil {
-			centroids[root] = append(centroids[root], a.vector[:min(len(a.vector), centroidTerms)]...)
+}
+
+func graphOf(nodes int, pairs []pair) *leiden.Graph {
+	degrees := make([]int32, nodes)
+	for _, p := range pairs {
+		degrees[p.a]++
+		degrees[p.b]++
+	}
+	rows, free := make([][]leiden.Edge, nodes), make([]leiden.Edge, 2*len(pairs))
+	for node, degree := range degrees {
+		rows[node], free = free[:0:degree], free[degree:]
+	}
+	for _, p := range pairs {
+		rows[p.a] = append(rows[p.a], leiden.Edge{To: p.b, Weight: p.strength})
+		rows[p.b] = append(rows[p.b], leiden.Edge{To: p.a, Weight: p.strength})
+	}
+	graph := leiden.NewGraph(spill.NewSpace(math.MaxInt64, 0), nodes)
+	for node, edges := range rows {
+		graph.Set(leiden.Node(node), edges)
+	}
+	return graph
+}
+
+// membersByRoot returns the members of each group, at the place of its root.
+func (s *Stream) membersByRoot(groups unionfind.Sets) [][]*author {
+	members := make([][]*author, len(s.active))
+	for _, a := range s.active {
+		root := groups.Root(a.place)
+		members[root] = append(members[root], a)
+	}
+	return members
+}
+
+// withoutStrays removes, in place, the members who are far less like the others than is usual in
+// their group. Leiden finds a community for anyone who has a link, however faint.
+func (s *Stream) withoutStrays(members []*author) []*author {
+	const (
+		minShareOfUsual = 0.3
+		// A mean cosine of ampleFit is always enough, or many near copies would drive out everyone else.
+		ampleFit = 0.04
+	)
+	if len(members) <= 2 {
+		return members
+	}
+	totals := s.termValues()
+	for _, a := range members {
+		for _, e := range a.vector {
+			totals[e.term] += e.value
 		}
 	}
-	for root, entries := range centroids {
-		if entries != nil {
-			centroids[root] = normalise(s.sum(entries))
+	fits, usual := make([]float64, len(members)), 0.0
+	for i, a := range members {
+		fits[i] = float64(dot(a.vector, totals)-1) / float64(len(members)-1)
+		usual += fits[i] / float64(len(members))
+	}
+	kept := members[:0]
+	for i, a := range members {
+		for _, e := range a.vector {
+			totals[e.term] = 0
+		}
+		if fits[i] >= min(minShareOfUsual*usual, ampleFit) {
+			kept = append(kept, a)
 		}
 	}
-	return centroids
+	return kept
 }

@@ -1,21 +1,13 @@
 package crowd
 
-import "slices"
+import "github.com/rrwd/rrwd/internal/unionfind"
 
 // These bound the work for one vector, however many authors are active.
 const (
-	searchedPostings   = 64   // how many of the newest postings of each term are read
-	searchBudget       = 2048 // postings in all, spent on the heaviest terms first
-	rescoredCandidates = 16   // their cosines are computed in full
-	maxLinks           = 6
+	searchedPostings  = 32   // how many of the newest postings of each term are read
+	searchBudget      = 2048 // postings in all, spent on the heaviest terms first
+	checkedCandidates = 32   // the vectors whose true cosines are computed
 )
-
-// A link leads to a similar vector that is older. Only the newer end holds it, so that a message
-// changes no author but its own. It lasts until either vector is replaced.
-type link struct {
-	serial int64
-	cosine float32
-}
 
 // A posting says that a vector has a term. The low 32 bits of a serial are enough to identify
 // a vector that is in use.
@@ -35,25 +27,17 @@ type neighbours struct {
 	partial []float32 // the cosine found so far, during a search; gone marks a removed vector
 
 	touched []uint32
-	pairs   []pair
 }
 
 const gone = -1
 
 func (n *neighbours) add(a *author) {
-	candidates := n.search(a.vector)
-	termValues := n.stream.termValues()
-	defer scatter(a.vector, termValues)()
-	a.links = make([]link, 0, min(len(candidates), maxLinks))
-	for _, c := range candidates {
-		c.cosine = dot(n.authors[c.serial-n.first].vector, termValues)
-		a.links = keepBest(a.links, c)
-	}
+	n.stream.link(a, n.search(a.vector))
 	n.restore(a)
 }
 
 // search returns the vectors that look most similar, judging by the newest postings of each term.
-func (n *neighbours) search(vector []entry) []link {
+func (n *neighbours) search(vector []entry) []*author {
 	n.postings, n.touched = growTo(n.postings, len(n.stream.vocabulary.terms)), n.touched[:0]
 	budget := searchBudget
 	for _, e := range vector {
@@ -70,7 +54,7 @@ func (n *neighbours) search(vector []entry) []link {
 				if n.partial[i] == 0 {
 					n.touched = append(n.touched, i)
 				}
-				n.partial[i] += p.weight * e.value
+				n.partial[i] += float32(p.weight * e.value)
 				to--
 				list[to] = p
 			}
@@ -80,24 +64,16 @@ func (n *neighbours) search(vector []entry) []link {
 			n.postings[e.term] = append(list[:from], list[to:]...)
 		}
 	}
-	best := make([]link, 0, rescoredCandidates)
+	best := make([]link, 0, checkedCandidates)
 	for _, i := range n.touched {
 		best = keepBest(best, link{n.first + int64(i), n.partial[i]})
 		n.partial[i] = 0
 	}
-	return best
-}
-
-// keepBest inserts a link by falling cosine, within the capacity. Of equals, the first stays ahead.
-func keepBest(best []link, l link) []link {
-	i := len(best)
-	for i > 0 && best[i-1].cosine < l.cosine {
-		i--
+	candidates := make([]*author, len(best))
+	for i, l := range best {
+		candidates[i] = n.authorOf(l.serial)
 	}
-	if i == cap(best) || l.cosine == 0 {
-		return best
-	}
-	return slices.Insert(best[:min(len(best), cap(best)-1)], i, l)
+	return candidates
 }
 
 func (n *neighbours) restore(a *author) {
@@ -130,6 +106,10 @@ func (n *neighbours) remove(a *author) {
 		}
 		n.postings[e.term] = list
 	}
+}
+
+func (n *neighbours) join(_ []*author, groups unionfind.Sets) {
+	n.stream.joinLinked(groups, n.authorOf)
 }
 
 // authorOf returns the author whose vector has a serial, or nil.

@@ -88,7 +88,7 @@ func TestPrefixTreeFindsALongestPrefix(t *testing.T) {
 
 func TestSignaturesEstimateTheAngle(t *testing.T) {
 	config := testConfig(CDA)
-	config.SignatureBits = 64
+	config.RawCounts = true
 	s := New(config)
 	g, differing := s.grouper.(*signatures), 0
 	const trials = 200
@@ -97,7 +97,7 @@ func TestSignaturesEstimateTheAngle(t *testing.T) {
 		signature := g.sign([]entry{{x, 1}})
 		differing += bits.OnesCount64(signature ^ g.sign([]entry{{x, 1}, {y, 1}}))
 		tree := g.trees[i%len(g.trees)]
-		require.Equal(t, signature, permute(permute(signature, tree.forward), tree.inverse))
+		require.Equal(t, signature, tree.inverse.apply(tree.forward.apply(signature)))
 	}
 	assert.InDelta(t, 0.25, float64(differing)/trials/64, 0.02) // 45 degrees of 180
 }

@@ -10,6 +10,10 @@ const (
 	profileTerms = 256 // an author's most used, which are remembered
 	vectorTerms  = 128 // the heaviest of those, which are compared
 	keywordBoost = 3
+	// faded is the share of a profile's highest count under which a term is dropped: nine half-lives.
+	faded = 0.002
+	// ownName is the weight of an author's own @name, as a share of the vector. It links those who address the author.
+	ownName = 0.2
 )
 
 // An entry is a term's count in a profile, or its weight in a vector.
@@ -50,6 +54,11 @@ func (p *profile) add(s *Stream, counts []entry, at instant) {
 // merge leaves one entry for each of the most used terms.
 func (p *profile) merge(s *Stream) {
 	p.counts = s.sum(p.counts)
+	var most float32
+	for _, e := range p.counts {
+		most = max(most, e.value)
+	}
+	p.counts = slices.DeleteFunc(p.counts, func(e entry) bool { return e.value < faded*most })
 	if len(p.counts) > profileTerms {
 		p.counts = slices.Clone(s.heaviest(p.counts, profileTerms))
 	}
@@ -110,7 +119,8 @@ func (s *Stream) heaviest(entries []entry, n int) []entry {
 
 // weigh returns a profile as a vector of length 1 over the key dimensions, heaviest term first. It
 // is empty if there are keywords and the author used none.
-func (s *Stream) weigh(p *profile) []entry {
+func (s *Stream) weigh(a *author) []entry {
+	p := &a.profile
 	p.merge(s)
 	rarity := s.vocabulary.rarities(s.clock)
 	weights, onTopic := s.weights[:0], len(s.vocabulary.keywords) == 0
@@ -131,18 +141,26 @@ func (s *Stream) weigh(p *profile) []entry {
 		weights = append(weights, entry{e.term, float32(weight)})
 	}
 	s.weights = weights
-	if !onTopic {
+	if !onTopic || len(weights) == 0 {
 		return nil
 	}
-	return normalise(slices.Clone(s.heaviest(weights, vectorTerms)))
+	if !s.config.RawCounts {
+		name := entry{s.vocabulary.intern(Mention(a.key)), float32(ownName * length(weights))}
+		s.weights = s.sum(append(weights, name))
+	}
+	return normalise(slices.Clone(s.heaviest(s.weights, vectorTerms)))
 }
 
-func normalise(vector []entry) []entry {
+func length(vector []entry) float64 {
 	var squares float64
 	for _, e := range vector {
 		squares += float64(e.value) * float64(e.value)
 	}
-	scale := 1 / math.Sqrt(squares)
+	return math.Sqrt(squares)
+}
+
+func normalise(vector []entry) []entry {
+	scale := 1 / length(vector)
 	for i, e := range vector {
 		vector[i].value = float32(float64(e.value) * scale)
 	}
@@ -164,7 +182,7 @@ func scatter(vector []entry, termValues []float32) (undo func()) {
 
 func dot(vector []entry, termValues []float32) (cosine float32) {
 	for _, e := range vector {
-		cosine += e.value * termValues[e.term]
+		cosine += float32(e.value * termValues[e.term]) // the conversion keeps any processor from fusing the two steps
 	}
 	return cosine
 }

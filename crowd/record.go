@@ -80,7 +80,7 @@ func (s *Stream) packAuthor(a *author) []byte {
 	if a.stale {
 		stale = 1
 	}
-	for _, n := range [...]int64{a.lastAt, a.profile.landmark, a.serial, a.label, int64(a.signature), stale} {
+	for _, n := range [...]int64{a.lastAt, a.profile.landmark, a.serial, 0, int64(a.signature), stale} {
 		p.int(n)
 	}
 	p.text(a.messageID)
@@ -106,7 +106,7 @@ func (s *Stream) packAuthor(a *author) []byte {
 
 func (s *Stream) unpackAuthor(record Record) error {
 	u, a := unpacker{rest: string(record.Data)}, &author{key: record.Key, stored: true}
-	a.lastAt, a.profile.landmark, a.serial, a.label = u.int(), u.int(), u.int(), u.int()
+	a.lastAt, a.profile.landmark, a.serial, _ = u.int(), u.int(), u.int(), u.int()
 	a.signature, a.stale, a.messageID = uint64(u.int()), u.int() == 1, strings.Clone(u.text())
 	for _, entries := range [...]*[]entry{&a.profile.counts, &a.vector} {
 		*entries = make([]entry, u.length())

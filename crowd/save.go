@@ -38,8 +38,9 @@ type counters struct {
 
 // Shape is the same for two configurations if vectors that were made under one serve the other.
 func (c Config) Shape() string {
-	return fmt.Sprintf("%s %v %d %q %t %d %d %d",
-		c.Method, c.MinSimilarity, c.KeyTerms, c.Keywords, c.RawCounts, c.SignatureBits, c.PrefixTrees, c.Seed)
+	const weighing = 2 // counts the versions of how vectors and links are made
+	return fmt.Sprintf("%d %s %v %d %q %t %d %d %d",
+		weighing, c.Method, c.MinSimilarity, c.KeyTerms, c.Keywords, c.RawCounts, c.SignatureBits, c.PrefixTrees, c.Seed)
 }
 
 // Save returns the state of the stream, which must not change until the inserts have been read.

@@ -118,7 +118,7 @@ func (s *Stream) distinctiveTerms(group []*author) []string {
 	const maxShown, minShareOfBest = 8, 0.01
 	// To bound the work, a large group is judged by each member's heaviest terms.
 	const termBudget = 512
-	perMember := max(termBudget/len(group), centroidTerms)
+	perMember := max(termBudget/len(group), 16)
 	totals, products := s.termValues(), s.weights[:0]
 	for _, a := range group {
 		for _, e := range a.vector[:min(len(a.vector), perMember)] {
@@ -138,8 +138,35 @@ func (s *Stream) distinctiveTerms(group []*author) []string {
 	best := s.heaviest(s.sum(products), maxShown)
 	for _, e := range best {
 		if e.value >= minShareOfBest*best[0].value {
-			terms = append(terms, s.vocabulary.terms[e.term].text)
+			if text := s.spelling(e.term, group); !slices.Contains(terms, text) {
+				terms = append(terms, text)
+			}
 		}
 	}
 	return terms
+}
+
+// spelling returns a word as a hashtag if at least two members, and a quarter of those who use it, write it so.
+func (s *Stream) spelling(word termID, group []*author) string {
+	const sampled = 200
+	text := s.vocabulary.terms[word].text
+	tag, known := s.vocabulary.ids["#"+text]
+	if !known {
+		return text
+	}
+	used, tagged := 0, 0
+	for i := 0; i < len(group); i += 1 + len(group)/sampled {
+		for _, e := range group[i].profile.counts {
+			switch e.term {
+			case word:
+				used++
+			case tag:
+				tagged++
+			}
+		}
+	}
+	if tagged < 2 || 4*tagged < used {
+		return text
+	}
+	return "#" + text
 }

@@ -41,9 +41,8 @@ type author struct {
 	vector []entry // as last weighed
 	serial int64   // counts vectors, in the order in which they were made; 0 before the first
 
-	links     []link // for Nearest
+	links     []link // for Nearest and CDA
 	signature uint64 // for CDA
-	label     int64  // for CDA: authors with the same one are a crowd
 
 	place   int32 // in Stream.active, during a snapshot
 	changed bool  // since the stream was restored
@@ -81,6 +80,7 @@ type Stream struct {
 
 	scratch         []float32
 	counts, weights []entry
+	pairs           []pair
 }
 
 // New returns a stream that has seen nothing.
@@ -155,7 +155,7 @@ func (s *Stream) Add(m Message) Outcome {
 	if at >= a.lastAt {
 		a.lastAt, a.messageID = at, strings.Clone(m.ID)
 	}
-	counts := s.count(a, m.Terms)
+	counts := s.count(m.Terms)
 	s.score(a, counts, at)
 	a.profile.add(s, counts, at)
 	if s.mentioners != nil {
@@ -196,7 +196,7 @@ func (s *Stream) refresh(a *author) {
 		s.grouper.remove(a)
 	}
 	s.lastSerial++
-	a.vector, a.serial, a.stale, a.changed = s.weigh(&a.profile), s.lastSerial, false, true
+	a.vector, a.serial, a.stale, a.changed = s.weigh(a), s.lastSerial, false, true
 	s.grouper.add(a)
 }
 

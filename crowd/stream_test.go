@@ -21,8 +21,8 @@ var (
 
 func testConfig(method Method) Config {
 	return Config{
-		Method: method, SnapshotEvery: time.Hour, ActiveFor: 24 * time.Hour, ProfileHalfLife: 58 * time.Hour,
-		TermHalfLife: 168 * time.Hour, KeyTerms: 199_999, SignatureBits: 23, PrefixTrees: 13, Seed: 1,
+		Method: method, SnapshotEvery: time.Hour, ActiveFor: 24 * time.Hour, ProfileHalfLife: time.Hour,
+		TermHalfLife: 168 * time.Hour, KeyTerms: 199_999, SignatureBits: 64, PrefixTrees: 24, Seed: 1,
 	}
 }
 

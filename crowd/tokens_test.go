@@ -32,7 +32,7 @@ func TestTerms(t *testing.T) {
 
 func TestStopWordsAreAChoice(t *testing.T) {
 	assert.Equal(t, []string{"the", "hund"}, crowd.NewTokeniser("der die das", "").Terms("the der Hund"))
-	assert.Equal(t, []string{"who"}, crowd.NewTokeniser(crowd.English, "WHO").Terms("the WHO"))
+	assert.Equal(t, []string{"who"}, crowd.NewTokeniser("english", "WHO").Terms("the WHO"))
 }
 
 func TestHashtags(t *testing.T) {

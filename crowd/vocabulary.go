@@ -95,15 +95,15 @@ func (v *vocabulary) rank(m int, now instant) {
 func (v *vocabulary) rarities(now instant) func(*term) float64 {
 	// The prior adds authors who used no term. Without it, shared words would weigh nothing at first.
 	const prior = 100
-	// A term that drops out of a profile and returns is scored again, so its score can exceed uses.
-	const minRatio = 1.1
+	// The base is the weight of a term that everyone uses, as the name of the day's event may be.
+	const base = 2
 	uses, floor := v.uses.at(now, v.halfLife)+prior, v.keyFloor.at(now, v.halfLife)
 	return func(t *term) float64 {
 		score := t.score.at(now, v.halfLife)
 		if floor > 0 && score <= floor && !t.keyword {
 			return 0
 		}
-		return math.Log(max(uses/max(score, 1), minRatio))
+		return base + math.Log(max(uses/max(score, 1), 1))
 	}
 }
 

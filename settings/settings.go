@@ -97,14 +97,14 @@ func (s *Settings) table() []row {
 		define("keep_snapshots", &s.KeepSnapshots, 0, offOrAtLeast(1), "how long snapshots are kept; off is for ever"),
 		define("active_for", &s.ActiveFor, day, s.spansSnapshots, "silence after which an author is forgotten"),
 		define("keywords", &s.Keywords, "", hasAWord, "only authors who used one of these are in crowds"),
-		define("stop_words", &s.StopWords, crowd.English, nil, "words to ignore; english stands for a built-in list"),
+		define("stop_words", &s.StopWords, crowd.Auto, nil, "words to ignore; a language stands for its list, and auto for each message's own"),
 		define("hashtags", &s.Hashtags, false, nil, "whether each message's hashtags become a basket"),
-		define("profile_half_life", &s.ProfileHalfLife, 58*hour, offOrAtLeast(minute), "how fast an author's words fade"),
+		define("profile_half_life", &s.ProfileHalfLife, hour, offOrAtLeast(minute), "how fast an author's words fade"),
 		define("term_half_life", &s.TermHalfLife, 7*day, offOrAtLeast(minute), "how fast a term's popularity fades"),
 		define("key_terms", &s.KeyTerms, 199_999, between(1, 10_000_000), "how many of the most popular terms are compared"),
 		define("raw_counts", &s.RawCounts, false, nil, "whether terms are weighed by their counts alone"),
-		define("signature_bits", &s.SignatureBits, 23, between(2, crowd.MaxSignatureBits), "length of a signature, for cda"),
-		define("prefix_trees", &s.PrefixTrees, 13, between(1, 256), "trees of signatures, for cda"),
+		define("signature_bits", &s.SignatureBits, 64, between(2, crowd.MaxSignatureBits), "length of a signature, for cda"),
+		define("prefix_trees", &s.PrefixTrees, 24, between(1, 256), "trees of signatures, for cda"),
 
 		define("alert_size", &s.AlertSize, 10, zeroOrSeveral, "fewest authors that raise an alert; 0 raises none"),
 	}

@@ -21,7 +21,7 @@ func TestOneMessageAddsOnlySoMuch(t *testing.T) {
 		fmt.Fprintf(&text, "#w%d ", i)
 	}
 	g.post(rrwd.Message{Author: "bot", Text: text.String()})
-	assert.Equal(t, 256+1, value[int](g, "SELECT count(*) FROM rrwd.crowd_terms"), "a profile's worth, and the author's name")
+	assert.Equal(t, 2*256, value[int](g, "SELECT count(*) FROM rrwd.crowd_terms"), "a profile's worth of tags, and their words")
 	assert.EqualValues(t, 30, g.status().Vertices)
 }
 

@@ -43,6 +43,12 @@ func TestDumpAndRestore(t *testing.T) {
 	}
 }
 
+// changedDefaults are the stored settings that migrations replace.
+var changedDefaults = map[string]string{
+	`"stop_words": "english"`: `"stop_words": "auto"`, `"profile_half_life": "2d10h"`: `"profile_half_life": "1h"`,
+	`"signature_bits": 23`: `"signature_bits": 64`, `"prefix_trees": 13`: `"prefix_trees": 24`,
+}
+
 func TestFixturesOfEveryReleaseOpen(t *testing.T) {
 	t.Parallel()
 	if *rewrite {
@@ -56,6 +62,9 @@ func TestFixturesOfEveryReleaseOpen(t *testing.T) {
 			t.Parallel()
 			g := graph{t: t}.with(rrwd.Options{Schema: pgtest.Schema(t)})
 			g.restore(file)
+			for before, after := range changedDefaults {
+				g.exec("UPDATE rrwd.answers SET rows = replace(rows::text, $1, $2)::jsonb", before, after)
+			}
 			require.NoError(t, g.CreateDatabaseTables(background))
 			g.requireRestored()
 		})
