@@ -23,6 +23,41 @@ LEFT JOIN {{.Table.Name}} AS {{.Alias}} ON {{$.On .}}{{end}}
 (SELECT pronamespace::regnamespace FROM pg_trigger JOIN pg_proc AS p ON p.oid = tgfoid WHERE tgrelid = TG_RELID AND tgname = TG_NAME)
 {{- end}}
 
+{{/* Makes a keyedPlan's table note the key of each row that is written. */}}
+{{define "keyed triggers" -}}
+ALTER TABLE {schema}.{{.Objects}}_notes ALTER key TYPE {{.Key.KeyType}} USING NULL;
+
+-- The triggers read a row through this, which goes on working when a column is renamed.
+CREATE FUNCTION {schema}.{{.Objects}}_key({{.Table}}) RETURNS {{.Key.KeyType}} LANGUAGE sql IMMUTABLE RETURN ($1).{{.Key.Name}};
+
+CREATE FUNCTION {schema}.{{.Objects}}_note() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = {schema}, pg_temp AS ${{.Trigger}}$
+BEGIN
+    IF TG_OP = 'UPDATE' AND TG_ARGV[0] = 'rows' THEN
+        -- The other trigger fires if a value has changed.
+    ELSIF to_regproc('{{.Objects}}_note') IS NULL THEN
+        -- The schema was renamed, so it is off the search path, and only the trigger leads to it.
+        EXECUTE format(
+            'INSERT INTO %1$s.{{.Objects}}_notes SELECT %1$s.{{.Objects}}_key($1) WHERE $3 UNION ALL SELECT %1$s.{{.Objects}}_key($2) WHERE $4',
+            {{template "own schema"}}
+        ) USING OLD, NEW, TG_OP <> 'INSERT', TG_OP <> 'DELETE';
+    ELSE
+        INSERT INTO {{.Objects}}_notes
+        SELECT {{.Objects}}_key(OLD) WHERE TG_OP <> 'INSERT' UNION ALL SELECT {{.Objects}}_key(NEW) WHERE TG_OP <> 'DELETE';
+    END IF;
+    RETURN NULL;
+END
+${{.Trigger}}$;
+REVOKE EXECUTE ON FUNCTION {schema}.{{.Objects}}_note() FROM PUBLIC;
+
+-- Both triggers name the key, so dropping it takes them along.
+CREATE TRIGGER {{.Trigger}}_rows AFTER INSERT OR DELETE OR UPDATE OF {{.Key.Name}} ON {{.Table}}
+FOR EACH ROW EXECUTE FUNCTION {schema}.{{.Objects}}_note('rows');
+CREATE TRIGGER {{.Trigger}}_values AFTER UPDATE ON {{.Table}}
+FOR EACH ROW WHEN (NOT record_image_eq(ROW({{list "OLD." .Read}}), ROW({{list "NEW." .Read}})))
+EXECUTE FUNCTION {schema}.{{.Objects}}_note('values');
+ALTER TABLE {{.Table}} ENABLE ALWAYS TRIGGER {{.Trigger}}_rows, ENABLE ALWAYS TRIGGER {{.Trigger}}_values;
+{{- end}}
+
 {{/* Writes the CTE wanted to the labels. A NULL label removes one. */}}
 {{define "store labels" -}}
 , removed AS (

@@ -16,37 +16,7 @@ SELECT
 FROM {{.Table}}
 WHERE octet_length({{.Key.Name}}::text) BETWEEN 1 AND 1024 AND octet_length({{.Label.Name}}::text) > 0;
 
-ALTER TABLE {schema}.follow_label_notes ALTER key TYPE {{.Key.KeyType}} USING NULL;
-
--- The triggers read a row through this, which goes on working when a column is renamed.
-CREATE FUNCTION {schema}.follow_label_key({{.Table}}) RETURNS {{.Key.KeyType}} LANGUAGE sql IMMUTABLE RETURN ($1).{{.Key.Name}};
-
-CREATE FUNCTION {schema}.follow_label_note() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = {schema}, pg_temp AS ${{.Trigger}}$
-BEGIN
-    IF TG_OP = 'UPDATE' AND TG_ARGV[0] = 'rows' THEN
-        -- The other trigger fires if a value has changed.
-    ELSIF to_regproc('follow_label_note') IS NULL THEN
-        -- The schema was renamed, so it is off the search path, and only the trigger leads to it.
-        EXECUTE format(
-            'INSERT INTO %1$s.follow_label_notes SELECT %1$s.follow_label_key($1) WHERE $3 UNION ALL SELECT %1$s.follow_label_key($2) WHERE $4',
-            {{template "own schema"}}
-        ) USING OLD, NEW, TG_OP <> 'INSERT', TG_OP <> 'DELETE';
-    ELSE
-        INSERT INTO follow_label_notes
-        SELECT follow_label_key(OLD) WHERE TG_OP <> 'INSERT' UNION ALL SELECT follow_label_key(NEW) WHERE TG_OP <> 'DELETE';
-    END IF;
-    RETURN NULL;
-END
-${{.Trigger}}$;
-REVOKE EXECUTE ON FUNCTION {schema}.follow_label_note() FROM PUBLIC;
-
--- Both triggers name the key, so dropping it takes them along.
-CREATE TRIGGER {{.Trigger}}_label_rows AFTER INSERT OR DELETE OR UPDATE OF {{.Key.Name}} ON {{.Table}}
-FOR EACH ROW EXECUTE FUNCTION {schema}.follow_label_note('rows');
-CREATE TRIGGER {{.Trigger}}_label_values AFTER UPDATE ON {{.Table}}
-FOR EACH ROW WHEN (NOT record_image_eq(ROW(OLD.{{.Key.Name}}, OLD.{{.Label.Name}}), ROW(NEW.{{.Key.Name}}, NEW.{{.Label.Name}})))
-EXECUTE FUNCTION {schema}.follow_label_note('values');
-ALTER TABLE {{.Table}} ENABLE ALWAYS TRIGGER {{.Trigger}}_label_rows, ENABLE ALWAYS TRIGGER {{.Trigger}}_label_values;
+{{template "keyed triggers" .}}
 
 SELECT {schema}.follow_label_start({{.Definition}}, {{literal .Table}});
 SET LOCAL lock_timeout = 0;

@@ -169,18 +169,18 @@ func TestBasketHasTheGreatestWeightOfItsRows(t *testing.T) {
 func TestParentsOfEdgesByCompositeAndRepeatedKeys(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t)
-	g.exec(`CREATE TABLE rrwd.days (shop text, day date, weight numeric, PRIMARY KEY (shop, day)) PARTITION BY LIST (shop);
-		CREATE TABLE rrwd.rest PARTITION OF rrwd.days DEFAULT; INSERT INTO rrwd.days VALUES ('x', '2020-02-01', 1);
+	g.exec(`CREATE TABLE rrwd."Days" (shop text, day date, weight numeric, PRIMARY KEY (shop, day)) PARTITION BY LIST (shop);
+		CREATE TABLE rrwd.rest PARTITION OF rrwd."Days" DEFAULT; INSERT INTO rrwd."Days" VALUES ('x', '2020-02-01', 1);
 		CREATE TABLE rrwd.pages (id text PRIMARY KEY, hits int); INSERT INTO rrwd.pages VALUES ('a', 1), ('b', 1), ('c', 1);
 		CREATE TABLE rrwd.t (k text REFERENCES rrwd.pages, "To" text REFERENCES rrwd.pages, shop text, day date,
-			UNIQUE (k, "To"), FOREIGN KEY (shop, day) REFERENCES rrwd.days);
+			UNIQUE (k, "To"), FOREIGN KEY (shop, day) REFERENCES rrwd."Days");
 		INSERT INTO rrwd.t VALUES ('a', 'b', 'x', '2020-02-01'), ('b', 'c', 'x', '2020-02-01')`)
-	table := rrwd.FollowedTable{Source: "k", Target: "To", Weight: "days.weight", Where: "pages.hits > 0"}
+	table := rrwd.FollowedTable{Source: "k", Target: "To", Weight: "Days.weight", Where: "pages.hits > 0"}
 	_, err := g.FollowSQL(background, g.located(table), false)
 	require.ErrorContains(t, err, `in its place write "k" or "To"`)
 	table.Where = `k.hits > 0 AND 1 / "To".hits > 0`
 	g.follow(table)
-	g.exec("SET LOCAL DateStyle = 'SQL, DMY'; UPDATE rrwd.days SET weight = 3")
+	g.exec(`SET LOCAL DateStyle = 'SQL, DMY'; UPDATE rrwd."Days" SET weight = 3`)
 	g.updateTo("a-b:3 b-c:3")
 	g.exec("UPDATE rrwd.pages SET hits = 0 WHERE id = 'c'")
 	g.updateTo("a-b:3")
@@ -192,9 +192,10 @@ func TestWhatCannotBeReadFromParentsIsRefused(t *testing.T) {
 	t.Parallel()
 	g := newGraph(t).withShop()
 	for table, problem := range map[rrwd.FollowedTable]string{
-		{Time: "invoices.at"}:                                      "only to customers, orders, products",
+		{Time: "invoices.at"}:                                      `only to "customers", "orders", "products"`,
+		{Where: "rrwd.orders.open"}:                                "without a schema",
 		{Time: "orders.at"}:                                        `has no column "at"`,
-		{Weight: "orders.kind"}:                                    "has the type text",
+		{Weight: "orders.kind"}:                                    "or list weights",
 		{Weights: "view=1"}:                                        "needs a weight column",
 		{Weight: "orders.kind", Weights: "view=0.2"}:               "whole number",
 		{Weight: "orders.kind", Weights: "view=1,view=2"}:          `"view=2"`,

@@ -18,20 +18,24 @@ const lockTimeout = "100ms"
 
 // render fills in a query that is a template.
 func render(text sql.Query, data any) sql.Query {
+	return sql.Query(fill(string(queries.FollowFragments), string(text), data))
+}
+
+func fill(fragments, text string, data any) string {
 	list := func(prefix string, names []string) string { return prefix + strings.Join(names, ", "+prefix) }
 	var filled strings.Builder
 	query := template.New("query").Funcs(template.FuncMap{"list": list, "literal": store.Literal})
-	template.Must(query.New("fragments").Parse(string(queries.FollowFragments)))
-	err := template.Must(query.Parse(string(text))).Execute(&filled, data)
+	template.Must(query.New("fragments").Parse(fragments))
+	err := template.Must(query.Parse(text)).Execute(&filled, data)
 	if err != nil {
 		panic(err) // the template and the type of its data are both fixed
 	}
-	return sql.Query(filled.String())
+	return filled.String()
 }
 
 // renderFor is render for data that holds the user's text, in which {schema} has to stay as it is.
 func renderFor(r store.Runner, text sql.Query, data any) string {
-	return string(render(sql.Query(r.SQL(text)), data))
+	return fill(r.SQL(queries.FollowFragments), r.SQL(text), data)
 }
 
 // A Script makes the graph follow a table.

@@ -21,42 +21,22 @@ func (d LabelDefinition) Validate() error {
 	return fault.Require(d.Key != "" && d.Label != "", "name the columns key and label")
 }
 
-type labelPlan struct {
-	Table                            string
-	Key, Label                       userColumn
-	Definition, Trigger, LockTimeout string
-	Replace                          bool
-}
-
 // LabelDDL returns the statements that make the graph follow a table of labels. Unless replace is set,
 // they fail if it has other labels.
 func LabelDDL(ctx context.Context, db *store.DB, d LabelDefinition, replace bool) (string, error) {
 	if err := d.Validate(); err != nil {
 		return "", err
 	}
-	p := labelPlan{Definition: jsonLiteral(d), Trigger: triggerPrefix(db), LockTimeout: lockTimeout, Replace: replace}
-	if err := withCatalog(ctx, db, func(c catalog) error { return c.findLabelColumns(ctx, &p, d) }); err != nil {
+	p, err := newKeyedPlan(ctx, db, labelObjects, d.Table, d.Key, d.Label)
+	if err != nil {
 		return "", err
 	}
-	return renderFor(db, queries.FollowLabelDDL, p) + "\n", nil
-}
-
-func (c catalog) findLabelColumns(ctx context.Context, p *labelPlan, d LabelDefinition) error {
-	t, err := c.table(ctx, d.Table)
-	if err != nil {
-		return err
-	}
-	var failed [2]error
-	p.Table = t.Name
-	p.Key, failed[0] = t.column(d.Key)
-	p.Label, failed[1] = t.column(d.Label)
-	if err := fault.First(failed[:]...); err != nil {
-		return err
-	}
-	var unique bool
-	_, err = store.Scan(ctx, c.db, queries.FollowUnique, []any{t.oid, []int16{p.Key.Number}}, &unique)
-	return fault.First(err, p.Key.checkStored(), p.Label.checkStored(),
-		fault.Require(unique, "a table of labels needs a unique key: CREATE UNIQUE INDEX ON %s (%s)", t.shortName, p.Key.Name))
+	return renderFor(db, queries.FollowLabelDDL, struct {
+		keyedPlan
+		Label                   userColumn
+		Definition, LockTimeout string
+		Replace                 bool
+	}{p, p.columns[1], jsonLiteral(d), lockTimeout, replace}) + "\n", nil
 }
 
 // StartLabels runs the statements of [LabelDDL], and checks that updates can read the table.

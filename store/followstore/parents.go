@@ -50,7 +50,7 @@ func (p *plan) findRoute(name string) (route, error) {
 		var found route
 		var choices []string
 		for _, r := range routes {
-			reached = append(reached, r.last().ParentBare)
+			reached = append(reached, pgx.Identifier{r.last().ParentBare}.Sanitize())
 			if r.hasName(name) {
 				found, choices = r, append(choices, pgx.Identifier{r.String()}.Sanitize())
 			}
@@ -64,7 +64,7 @@ func (p *plan) findRoute(name string) (route, error) {
 		return nil, fmt.Errorf("%w: %s has no foreign key, so none leads to %q", fault.ErrInvalid, p.Main.shortName, name)
 	}
 	slices.Sort(reached)
-	return nil, fmt.Errorf("%w: no foreign key leads from %s to %q, only to %s",
+	return nil, fmt.Errorf("%w: no foreign key leads from %s to %q, only to %s; write TABLE.COLUMN, without a schema",
 		fault.ErrInvalid, p.Main.shortName, name, strings.Join(slices.Compact(reached), ", "))
 }
 

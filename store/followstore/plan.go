@@ -181,6 +181,11 @@ func (c catalog) anyColumn(ctx context.Context, p *plan, name string, types ...s
 	if _, err := p.Main.column(name); err == nil || !qualified {
 		return p.Main.column(name, types...)
 	}
+	// Like a column, a table is found by its exact name too, since a shell strips the quotes from "Order".placedAt.
+	exact, _, _ := strings.Cut(name, ".")
+	if _, err := p.findRoute(exact); err == nil || exact == p.Main.bareName {
+		table = exact
+	}
 	if table == p.Main.bareName {
 		return p.Main.column(rest, types...)
 	}
@@ -197,7 +202,11 @@ func (c catalog) anyColumn(ctx context.Context, p *plan, name string, types ...s
 // the column's qualified name is the expression that looks that up.
 func (c catalog) weightColumn(ctx context.Context, p *plan, f Definition) (userColumn, error) {
 	if f.Weights == "" {
-		return c.anyColumn(ctx, p, f.Weight, "double precision", "real", "numeric", "bigint", "integer", "smallint")
+		column, err := c.anyColumn(ctx, p, f.Weight, "double precision", "real", "numeric", "bigint", "integer", "smallint")
+		if err != nil && column.Name != "" {
+			err = fmt.Errorf("%w; or list weights for its values, such as view=1,purchase=5", err)
+		}
+		return column, err
 	}
 	column, err := c.anyColumn(ctx, p, f.Weight)
 	if err := fault.First(err, fault.Require(f.Weight != "", "a list of weights needs a weight column, whose values it names")); err != nil {
