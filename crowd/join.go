@@ -54,15 +54,16 @@ func (s *Stream) joinEchoes(groups unionfind.Sets) {
 		if len(a.vector) == 0 {
 			continue
 		}
-		var fingerprint uint64
-		for _, e := range a.profile.counts {
-			hash := s.vocabulary.terms[e.term].hash
-			fingerprint += hash * (hash>>32 | 1) // the hashes of similar words are too regular to be summed as they are
+		if a.fingerprint == 0 {
+			for _, e := range a.profile.counts {
+				hash := s.vocabulary.terms[e.term].hash
+				a.fingerprint += hash * (hash>>32 | 1) // the hashes of similar words are too regular to be summed as they are
+			}
 		}
-		if place, found := first[fingerprint]; found {
+		if place, found := first[a.fingerprint]; found {
 			groups.Join(place, a.place)
 		} else {
-			first[fingerprint] = a.place
+			first[a.fingerprint] = a.place
 		}
 	}
 }

@@ -41,8 +41,9 @@ type author struct {
 	vector []entry // as last weighed
 	serial int64   // counts vectors, in the order in which they were made; 0 before the first
 
-	links     []link // for Nearest and CDA
-	signature uint64 // for CDA
+	links       []link // for Nearest and CDA
+	signature   uint64 // for CDA
+	fingerprint uint64 // of the terms of the profile as last weighed; 0 until it is needed
 
 	place   int32 // in Stream.active, during a snapshot
 	changed bool  // since the stream was restored
@@ -197,6 +198,7 @@ func (s *Stream) refresh(a *author) {
 	}
 	s.lastSerial++
 	a.vector, a.serial, a.stale, a.changed = s.weigh(a), s.lastSerial, false, true
+	a.fingerprint = 0
 	s.grouper.add(a)
 }
 
