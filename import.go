@@ -93,23 +93,34 @@ func (c *Client) ImportBaskets(ctx context.Context, items iter.Seq2[BasketItem, 
 	return c.load(ctx, options.basketJob(items), options)
 }
 
-// ImportMessages is [Client.Import] for messages, which should come oldest first. One without a
-// time gets the newest before it, or if none has a time, that of the schema's clock. Replace drops
-// the crowds and their history, and the graph if their hashtags feed it. If anything else has added
-// to that graph, this needs [Options.Discard].
+// ImportMessages is [Client.Import] for messages. They may come in any order, and are applied oldest
+// first. One without a time gets the newest before it, or if none has a time, that of the schema's clock.
+// Replace drops the crowds and their history, and the graph if their hashtags feed it. If anything else
+// has added to that graph, this needs [Options.Discard].
 func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message, error], options ImportOptions) (ImportReport, error) {
 	var read int64
+	job := options.messageJob(messages, &read)
+	job.Messages = replay.InOrder(ctx, job.Messages, c.engine.Resources)
+	report, err := c.load(ctx, job, options)
+	if err == nil {
+		report.Read.Rows = read
+	}
+	return report, err
+}
+
+// messageJob returns a job that counts its messages in read.
+func (o ImportOptions) messageJob(messages iter.Seq2[Message, error], read *int64) engine.Job {
 	var newest time.Time
 	validate := func(m Message) error {
-		if read > 0 && newest.IsZero() && !m.At.IsZero() { // the first ones would have moved the clock to today
+		if *read > 0 && newest.IsZero() && !m.At.IsZero() { // the first ones would have moved the clock to today
 			return fault.Invalid("this message has a time, but the first has none")
 		}
 		return m.Validate()
 	}
-	job := options.job()
-	job.ReplaceMessages = options.Replace
+	job := o.job()
+	job.ReplaceMessages = o.Replace
 	job.Messages = validated(messages, validate, func(m Message) crowdstore.Message {
-		read++
+		*read++
 		if m.At.IsZero() {
 			m.At = newest
 		} else if m.At.After(newest) {
@@ -117,11 +128,7 @@ func (c *Client) ImportMessages(ctx context.Context, messages iter.Seq2[Message,
 		}
 		return m.cleaned()
 	})
-	report, err := c.load(ctx, job, options)
-	if err == nil {
-		report.Read.Rows = read
-	}
-	return report, err
+	return job
 }
 
 func (o ImportOptions) job() engine.Job {
@@ -179,6 +186,22 @@ type ReplaySteps struct {
 // All items are read and checked before anything is loaded. After that each update is a transaction
 // of its own, and the same call resumes a replay that was stopped, unless it replaces the graph.
 func (c *Client) ReplayBaskets(ctx context.Context, items iter.Seq2[BasketItem, error], step time.Duration, options ImportOptions) (ReplayReport, error) {
+	return c.replay(ctx, options.basketJob(items), step, options)
+}
+
+// ReplayMessages is to [Client.ImportMessages] what [Client.ReplayBaskets] is to ImportBaskets. The crowds
+// are those of an import, and with the setting hashtags the feed also gets the history of the tags.
+// When a replay is resumed, messages that are still active count twice unless they have ids.
+func (c *Client) ReplayMessages(ctx context.Context, messages iter.Seq2[Message, error], step time.Duration, options ImportOptions) (ReplayReport, error) {
+	var read int64
+	report, err := c.replay(ctx, options.messageJob(messages, &read), step, options)
+	if err == nil {
+		report.Read.Rows = read
+	}
+	return report, err
+}
+
+func (c *Client) replay(ctx context.Context, job engine.Job, step time.Duration, options ImportOptions) (ReplayReport, error) {
 	if step < MinReplayStep || options.Queue {
 		return ReplayReport{}, fault.Invalid("a replay takes steps of %s or more, and cannot be queued", MinReplayStep)
 	}
@@ -186,6 +209,6 @@ func (c *Client) ReplayBaskets(ctx context.Context, items iter.Seq2[BasketItem, 
 		return ReplayReport{}, err
 	}
 	started := time.Now()
-	done, err := replay.Run(ctx, c.engine, options.basketJob(items), step)
+	done, err := replay.Run(ctx, c.engine, job, step)
 	return ReplayReport{importReport(done.Result, started), ReplaySteps(done.Steps)}, err
 }

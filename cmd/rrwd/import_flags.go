@@ -38,7 +38,7 @@ var kindFlags = map[string][]string{
 	"edges":      {"source", "target", "weight", "key", "decimal", "add", "repeats"},
 	"baskets":    {"basket", "item", "time", "time-format", "wide", "replay", "label"},
 	labelsKind:   {"key", "label"},
-	messagesKind: {"author", "text", "id", "time", "time-format"},
+	messagesKind: {"author", "text", "id", "time", "time-format", "replay"},
 }
 
 // kindsWithFlag returns the kinds that have a flag, unless kind has it too.

@@ -11,7 +11,14 @@ import (
 const messagesKind = "messages"
 
 func openMessages(i *importer, input io.Reader) (source, error) {
-	return openSource(i, input, graphfile.Messages, (*rrwd.Client).ImportMessages)
+	if change := i.load.Settings; i.replay.step > 0 {
+		// The history of hashtags is all that a replay adds to an import, so a new graph takes them.
+		i.load.Settings = func(s *rrwd.Settings) error {
+			s.Hashtags = s.Hashtags || i.before.FedBy == "" && i.before.Vertices == 0 && i.before.Following == ""
+			return change(s)
+		}
+	}
+	return openSource(i, input, graphfile.Messages, i.replay.loadMessages)
 }
 
 // describeMessages accounts for every row of the file, and for messages that were queued before it.
@@ -39,6 +46,8 @@ func (i *importer) describeCrowds(report rrwd.ImportReport) []string {
 	}
 	if report.Settings.Hashtags {
 		lines = append(lines, fmt.Sprintf("The graph of hashtags has %s and %s.", count(report.Vertices, "vertex"), count(report.Edges, "edge")))
+	} else if i.replay.step > 0 {
+		lines = append(lines, "The setting hashtags is off, so the graph got no history.")
 	}
 	return append(lines, fmt.Sprintf("Took %s in %s; 'rrwd crowds' shows the present.",
 		count(report.Crowds.Snapshots, "snapshot"), elapsed(report.Duration)))

@@ -36,6 +36,16 @@ func (r *replay) loadBaskets(c *rrwd.Client, ctx context.Context, //nolint:reviv
 	return r.report.ImportReport, err
 }
 
+func (r *replay) loadMessages(c *rrwd.Client, ctx context.Context, //nolint:revive // the shape of a method expression
+	messages iter.Seq2[rrwd.Message, error], options rrwd.ImportOptions,
+) (_ rrwd.ImportReport, err error) {
+	if r.step == 0 {
+		return c.ImportMessages(ctx, messages, options)
+	}
+	r.report, err = c.ReplayMessages(ctx, messages, r.step, options)
+	return r.report.ImportReport, err
+}
+
 func (r *replay) steps() *rrwd.ReplaySteps {
 	if r.step == 0 {
 		return nil

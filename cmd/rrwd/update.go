@@ -71,7 +71,7 @@ func (a *app) printWarnings(report rrwd.Report) {
 	}
 	if late := report.Crowds.TooLate; late > 0 {
 		warn(count(late, "message") + " came later than the setting active_for allows, and shaped no crowd; " +
-			"sort a file oldest first, and import it with --replace")
+			"import older files together with the newer ones, with --replace")
 	}
 	if report.LateBaskets > 0 {
 		warn(count(report.LateBaskets, "basket") + " came later than the setting max_age allows, and added nothing")

@@ -99,6 +99,11 @@ func generatedMessages(n int) (messages []rrwd.Message) {
 func TestCrowdsDoNotDependOnHowMessagesAreCut(t *testing.T) {
 	t.Parallel()
 	messages := generatedMessages(400)
+	for half := range slices.Chunk(messages, 200) {
+		for part := range slices.Chunk(half, 23) { // as an import would
+			slices.SortStableFunc(part, func(a, b rrwd.Message) int { return a.At.Compare(b.At) })
+		}
+	}
 	for _, method := range []string{"nearest", "cda", "exact"} {
 		whole, cut := newCrowdGraph(t, "crowd_method="+method, "active_for=3h"), newCrowdGraph(t, "crowd_method="+method, "active_for=3h")
 		for half := range slices.Chunk(messages, 200) {

@@ -53,9 +53,13 @@ func setClockForImport(c *clock.Clock, job Job, startsOver, hasMessages bool) er
 	if c.Setting != settings.EventClock {
 		return fault.Invalid("a replay needs clock=events or clock=auto, and the clock is set to %s", c.Setting)
 	}
-	if startsOver && c.Newest != nil && c.Newest.After(job.ReplayUntil) {
-		return fault.Invalid("the schema has messages, so its clock cannot go back from %s; use another schema, or resume without replacing",
-			c.Newest.UTC().Format(time.RFC3339))
+	if job.Replaces() && c.Newest != nil && c.Newest.After(job.ReplayUntil) {
+		kept := "messages"
+		if job.ReplaceMessages {
+			kept = "a graph"
+		}
+		return fault.Invalid("the schema has %s, so its clock cannot go back from %s; use another schema, or resume without replacing",
+			kept, c.Newest.UTC().Format(time.RFC3339))
 	}
 	c.Reach(job.ReplayUntil)
 	return nil

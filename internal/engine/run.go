@@ -52,6 +52,9 @@ type Job struct {
 
 func (job Job) replacesGraph() bool { return job.Graph != nil && job.Graph.Replace }
 
+// Replaces reports whether the job drops the graph or the messages first.
+func (job Job) Replaces() bool { return job.replacesGraph() || job.ReplaceMessages }
+
 // A Result says what an update did, and the state that it left.
 type Result struct {
 	graph.Result
@@ -82,6 +85,9 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 	clock, err := guardedClock(ctx, tx, state)
 	if err != nil {
 		return result, err
+	}
+	if job.Messages != nil && !job.ReplayUntil.IsZero() {
+		clock.Reach(job.ReplayUntil) // before the messages, which are dated no later than the clock
 	}
 
 	// 3. Queue what was written to the followed table, or make all of it the import.

@@ -1,17 +1,19 @@
-// Package replay imports baskets with one update for each step of their own time, so that the feed
-// gets the history that a live graph would have had.
+// Package replay puts the rows of an import in the order of their own time. It can give each step of that
+// time an update, so that the feed gets the history that a live graph would have had.
 package replay
 
 import (
 	"context"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/rrwd/rrwd/internal/engine"
 	"github.com/rrwd/rrwd/internal/engine/graph"
 	"github.com/rrwd/rrwd/internal/fault"
-	"github.com/rrwd/rrwd/internal/spill"
+	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/sql"
 	"github.com/rrwd/rrwd/store"
 	"github.com/rrwd/rrwd/store/graphstore"
@@ -30,15 +32,14 @@ type Steps struct {
 	Late     int
 }
 
-// Run replays a job's import of baskets. It reads all rows before it loads any.
+// Run replays a job's import of baskets or messages. It reads all rows before it loads any.
 func Run(ctx context.Context, e engine.Engine, job engine.Job, step time.Duration) (Report, error) {
-	outer, share := e.Resources, e.Resources.Memory/8
-	space := spill.NewSpace(share, int(min(share/4, 16<<20)))
-	defer space.Close()
-	e.Resources.Memory, e.Resources.Progress = outer.Memory-share, nil
-	r := replayer{timeline: timeline{step: step, bins: spill.NewBins(space)}, engine: &e, job: job, progress: outer.Report}
+	outer := e.Resources
+	r := replayer{timeline: newTimeline(outer), step: step, filled: map[int64]bool{}, engine: &e, job: job, progress: outer.Report}
+	defer r.space.Close()
+	e.Resources.Memory, e.Resources.Progress = outer.Memory-r.memory, nil
 
-	if err := r.fill(ctx, job.Graph.Items, func(rows int64) { r.progress("reading rows", rows, 0) }); err != nil {
+	if err := r.fill(ctx, r.events(), outer); err != nil {
 		return Report{}, err
 	}
 	err := r.run(ctx)
@@ -48,23 +49,57 @@ func Run(ctx context.Context, e engine.Engine, job engine.Job, step time.Duratio
 	return r.report, err
 }
 
-// A replayer gives the steps of a timeline to updates.
+// A replayer gives the steps of a timeline to updates. A step is known by its end, in microseconds since 1970.
 type replayer struct {
 	timeline
+	step     time.Duration
+	filled   map[int64]bool // the steps that have rows
+	newest   time.Time
 	engine   *engine.Engine // which reports no progress of its own
 	job      engine.Job
 	progress func(stage string, done, total int64)
 	report   Report
 }
 
+func (r *replayer) stepOf(at time.Time) int64 { return at.Truncate(r.step).Add(r.step).UnixMicro() }
+
+// events yields the job's rows, and notes their times.
+func (r *replayer) events() iter.Seq2[event, error] {
+	rows := seq.Map(r.job.Messages, messageEvent)
+	if r.job.Graph != nil {
+		rows = seq.Map(r.job.Graph.Items, itemEvent)
+	}
+	return seq.Pushed(func(yield func(event) bool) error {
+		count := 0
+		for e, err := range rows {
+			if err != nil {
+				return err
+			}
+			if count++; e.at.IsZero() {
+				return fault.Invalid("a replay needs times, and row %d (%.40q) has none", count, e.texts[0])
+			}
+			if r.filled[r.stepOf(e.at)] = true; e.at.After(r.newest) {
+				r.newest = e.at
+			}
+			if !yield(e) {
+				return nil
+			}
+		}
+		if count == 0 {
+			return fault.Invalid("there are no rows to replay")
+		}
+		return nil
+	})
+}
+
 func (r *replayer) run(ctx context.Context) error {
-	steps := r.bins.Filled()
+	steps := slices.Sorted(maps.Keys(r.filled))
 	first, err := r.firstStep(ctx, steps)
 	if err != nil {
 		return err
 	}
 	r.report.Steps.Late = first
-	if err := r.update(ctx, steps[first], steps[:first+1]); err != nil {
+	if err := r.update(ctx, steps[first]); err != nil {
 		return err
 	}
 	for i := first + 1; i < len(steps); i++ {
@@ -72,7 +107,7 @@ func (r *replayer) run(ctx context.Context) error {
 		if err := r.expireBefore(ctx, steps[i]); err != nil {
 			return err
 		}
-		if err := r.update(ctx, steps[i], steps[i:i+1]); err != nil {
+		if err := r.update(ctx, steps[i]); err != nil {
 			return err
 		}
 	}
@@ -82,7 +117,7 @@ func (r *replayer) run(ctx context.Context) error {
 // firstStep finds the first step that ends after the schema's clock, which cannot go back. The
 // rows of earlier steps are late events, and go with it.
 func (r *replayer) firstStep(ctx context.Context, steps []int64) (int, error) {
-	if r.job.Graph.Replace {
+	if r.job.Replaces() {
 		return 0, nil
 	}
 	var queued int64
@@ -114,25 +149,33 @@ func (r *replayer) expireBefore(ctx context.Context, next int64) error {
 		if step >= next {
 			break
 		}
-		if err := r.update(ctx, step, nil); err != nil {
+		if err := r.update(ctx, step); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// update moves the clock to the end of a step, and applies the rows of the steps in filled.
-func (r *replayer) update(ctx context.Context, step int64, filled []int64) error {
+// update moves the clock to the end of a step, and applies the rows up to there.
+func (r *replayer) update(ctx context.Context, step int64) error {
 	until, steps := time.UnixMicro(min(step, r.newest.UnixMicro())).UTC(), &r.report.Steps
-	job := engine.Job{Graph: &graph.Import{Items: r.rows(filled)}, KeepClock: r.job.KeepClock, ReplayUntil: until}
+	job, replace := engine.Job{KeepClock: r.job.KeepClock, ReplayUntil: until}, false
 	if steps.Updates == 0 {
-		job.Settings, job.Graph.Replace, steps.From = r.job.Settings, r.job.Graph.Replace, until
+		job.Settings, replace, steps.From = r.job.Settings, r.job.Replaces(), until
+	}
+	if rows := r.takeBefore(step); r.job.Graph != nil {
+		job.Graph = &graph.Import{Items: seq.Map(rows, event.item), Replace: replace}
+	} else {
+		job.Messages, job.ReplaceMessages = seq.Map(rows, event.message), replace
 	}
 	result, err := r.engine.Run(ctx, job)
 	if err != nil {
 		return err
 	}
 	r.report.Add(result.Totals)
+	sum, more := &r.report.Crowds, result.Crowds
+	sum.Snapshots, sum.Counted, sum.Empty = sum.Snapshots+more.Snapshots, sum.Counted+more.Counted, sum.Empty+more.Empty
+	sum.Resent, sum.TooLate = sum.Resent+more.Resent, sum.TooLate+more.TooLate
 	r.report.Moved, r.report.ChangedItems = nil, nil // which would grow with every step
 	r.report.Size, r.report.State = result.Size, result.State
 	steps.Updates, steps.To = steps.Updates+1, until

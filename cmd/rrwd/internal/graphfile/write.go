@@ -11,25 +11,23 @@ import (
 	"github.com/rrwd/rrwd"
 )
 
-// A shape describes rows of one or two keys and some numbers.
+// A shape describes rows of one or two keys, then some numbers, and then some texts.
 type shape struct {
 	ends      []string
 	numbers   []string
+	texts     []string
 	whole     bool              // the numbers are integers
 	direction Direction         // empty if the rows are not edges
-	labels    map[string]string // unless it is nil, each key gains a column after the others
-	labelled  []string          // the names of those columns
+	labels    map[string]string // unless it is nil, the texts are the labels of the keys
 }
 
 // labelColumns names the columns that labels add.
 func (s shape) labelColumns() (names []string) {
-	switch {
-	case len(s.numbers) == 0:
+	if len(s.numbers) == 0 {
 		return []string{"label"}
-	case s.labels != nil:
-		for _, end := range s.ends {
-			names = append(names, end+"_label")
-		}
+	}
+	for _, end := range s.ends {
+		names = append(names, end+"_label")
 	}
 	return names
 }
@@ -41,9 +39,8 @@ func (s shape) lone(r record) bool { return s.direction != "" && r.target == "" 
 type record struct {
 	source, target string
 	numbers        [2]float64
+	texts          [3]string
 }
-
-func (r record) end(i int) string { return [...]string{r.source, r.target}[i] }
 
 // An encoder appends the parts of a file to a buffer.
 type encoder interface {
@@ -60,7 +57,7 @@ func WriteEdges(w io.Writer, format Format, edges iter.Seq2[rrwd.Edge, error], d
 		if e.Source == e.Target && e.Weight == 0 {
 			return record{source: e.Source}
 		}
-		return record{e.Source, e.Target, [2]float64{e.Weight}}
+		return record{source: e.Source, target: e.Target, numbers: [2]float64{e.Weight}}
 	})
 }
 
@@ -68,7 +65,7 @@ func WriteEdges(w io.Writer, format Format, edges iter.Seq2[rrwd.Edge, error], d
 func WriteClusters(w io.Writer, format Format, memberships iter.Seq2[rrwd.Membership, error], labels map[string]string) error {
 	s := shape{ends: []string{"vertex", "member"}, numbers: []string{"level", "support"}, whole: true, direction: Directed, labels: labels}
 	return write(w, format, s, memberships, func(m rrwd.Membership) record {
-		return record{m.Vertex, m.Key, [2]float64{float64(m.Level), float64(m.Support)}}
+		return record{source: m.Vertex, target: m.Key, numbers: [2]float64{float64(m.Level), float64(m.Support)}}
 	})
 }
 
@@ -109,14 +106,20 @@ func write[T any](w io.Writer, format Format, s shape, values iter.Seq2[T, error
 	if err := format.CheckWritable(s.direction != ""); err != nil {
 		return err
 	}
-	s.labelled = s.labelColumns()
+	if s.labels != nil || len(s.numbers) == 0 {
+		s.texts = s.labelColumns()
+	}
 	enc := encoders[format](s)
 	buf := enc.begin(nil)
 	for value, err := range values {
 		if err != nil {
 			return err
 		}
-		if buf = enc.record(buf, toRecord(value)); len(buf) >= blockBytes {
+		r := toRecord(value)
+		if s.labels != nil {
+			r.texts[0], r.texts[1] = s.labels[r.source], s.labels[r.target]
+		}
+		if buf = enc.record(buf, r); len(buf) >= blockBytes {
 			if _, err := w.Write(buf); err != nil {
 				return err
 			}

@@ -13,7 +13,7 @@ func (e csvEncoder) begin(buf []byte) []byte {
 	if e.direction != "" {
 		buf = append(buf, ",type"...)
 	}
-	for _, name := range e.labelled {
+	for _, name := range e.texts {
 		buf = append(append(buf, ','), name...)
 	}
 	return append(buf, '\n')
@@ -31,8 +31,8 @@ func (e csvEncoder) record(buf []byte, r record) []byte {
 	if e.direction != "" {
 		buf = append(append(buf, ','), e.direction...)
 	}
-	for i := range e.labelled {
-		buf = appendCSVKey(append(buf, ','), e.labels[r.end(i)])
+	for i := range e.texts {
+		buf = appendCSVKey(append(buf, ','), r.texts[i])
 	}
 	return append(buf, '\n')
 }

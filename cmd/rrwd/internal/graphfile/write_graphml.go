@@ -16,18 +16,25 @@ type graphMLEncoder struct {
 	ids map[string]int
 }
 
-func (e graphMLEncoder) begin(buf []byte) []byte {
-	const key = `  <key id="%[1]s" for="%[2]s" attr.name="%[1]s" attr.type="%[3]s"/>` + "\n"
+const graphMLKey = `  <key id="%[1]s" for="%[2]s" attr.name="%[1]s" attr.type="%[3]s"/>` + "\n"
+
+// beginGraphML declares the attributes that every node may have.
+func beginGraphML(buf []byte) []byte {
 	buf = append(buf, xml.Header+`<graphml xmlns="http://graphml.graphdrawing.org/xmlns">`+"\n"...)
 	for _, name := range []string{"name", "label", quotedKeyAttribute} {
-		buf = fmt.Appendf(buf, key, name, "node", "string")
+		buf = fmt.Appendf(buf, graphMLKey, name, "node", "string")
 	}
+	return buf
+}
+
+func (e graphMLEncoder) begin(buf []byte) []byte {
+	buf = beginGraphML(buf)
 	numberType := "double"
 	if e.whole {
 		numberType = "int"
 	}
 	for _, name := range e.numbers {
-		buf = fmt.Appendf(buf, key, name, "edge", numberType)
+		buf = fmt.Appendf(buf, graphMLKey, name, "edge", numberType)
 	}
 	return fmt.Appendf(buf, "  <graph edgedefault=%q>\n", e.direction)
 }
@@ -52,8 +59,10 @@ func (e graphMLEncoder) declare(buf []byte, key string) []byte {
 	}
 	id := len(e.ids)
 	e.ids[strings.Clone(key)] = id
-	buf = fmt.Appendf(buf, `    <node id="n%d">`, id)
-	label := e.labels[key]
+	return append(appendNames(fmt.Appendf(buf, `    <node id="n%d">`, id), key, e.labels[key]), "</node>\n"...)
+}
+
+func appendNames(buf []byte, key, label string) []byte {
 	if strings.ContainsFunc(label, forbiddenInXML) {
 		label = strconv.Quote(label)
 	}
@@ -61,7 +70,7 @@ func (e graphMLEncoder) declare(buf []byte, key string) []byte {
 		key = strconv.Quote(key)
 		buf = appendData(buf, quotedKeyAttribute, key)
 	}
-	return append(appendData(appendData(buf, "name", key), "label", cmp.Or(label, key)), "</node>\n"...)
+	return appendData(appendData(buf, "name", key), "label", cmp.Or(label, key))
 }
 
 // forbiddenInXML reports the characters that XML 1.0 has not even an escape for.

@@ -22,9 +22,9 @@ func (e jsonLinesEncoder) record(buf []byte, r record) []byte {
 	if e.direction != "" {
 		buf = appendJSONString(appendJSONName(buf, ',', "type"), string(e.direction))
 	}
-	for i, name := range e.labelled {
-		if label, found := e.labels[r.end(i)]; found {
-			buf = appendJSONString(appendJSONName(buf, ',', name), label)
+	for i, name := range e.texts {
+		if r.texts[i] != "" {
+			buf = appendJSONString(appendJSONName(buf, ',', name), r.texts[i])
 		}
 	}
 	return append(buf, "}\n"...)
