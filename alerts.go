@@ -36,7 +36,7 @@ type Alert struct {
 	Terms    []string  `json:"terms"` // of the crowd, or the tag, or the two tags
 	// Size is the number of authors, or in a graph of baskets the number of those.
 	Size int `json:"size"`
-	// Baseline is the size of a growing crowd one to two hours earlier, or the size that a tag or a tie
+	// Baseline is the size of a crowd without its recent newcomers, or the size that a tag or a tie
 	// would have at its earlier share.
 	Baseline int `json:"baseline"`
 	// Total is what Size is a part of: the active authors, or the recent ones who used any tag.

@@ -3,8 +3,7 @@
 package alert
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
+	"hash/fnv"
 	"time"
 )
 
@@ -46,12 +45,16 @@ type Author = int64
 
 // AuthorOf returns the hash of a name.
 func AuthorOf(name string) Author {
-	sum := sha256.Sum256([]byte(name))
-	return Author(binary.BigEndian.Uint64(sum[:]))
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(name)) // a hash does not fail
+	return Author(hash.Sum64())
 }
 
 // A Memory is what has been reported lately. The rules read and change it, so that they do not repeat themselves.
 type Memory struct {
 	Stories []*Story    `json:"stories,omitempty"`
 	Tags    []TagReport `json:"tags,omitempty"`
+	// Covered are the members of crowds who have been in that of a story since their last message. It grows
+	// with the stream, so it is stored apart.
+	Covered map[Author]bool `json:"-"`
 }

@@ -11,11 +11,9 @@ import (
 const (
 	// minCrowdShare is the least share of the active authors, since a large stream always has small new crowds.
 	minCrowdShare = 0.0025
-	// A crowd is growing fast if it is growthSinceAlert times as large as when it was last reported, and
-	// growthInAnHour times as large as about an hour ago.
-	growthSinceAlert, growthInAnHour = 4, 1.5
-	// storyPause is the least time between two alerts about one story.
-	storyPause = 15 * time.Minute
+	// A story is reported again no sooner than storyPause, and before storyRest only if it is growthSinceAlert
+	// times as large.
+	storyPause, storyRest, growthSinceAlert = 15 * time.Minute, 12 * time.Hour, 5
 	// storyTerms is the most terms of an alert.
 	storyTerms = 5
 )
@@ -23,73 +21,91 @@ const (
 // A Story is a crowd that has been reported. It outlasts the crowd's id, which a preview may lack and
 // a split or a merge may change.
 type Story struct {
-	Crowd int64 `json:"crowd"`
-	// Terms and ReportedAt are those of the last alert, and Least is the smallest size since then.
+	Crowd  int64     `json:"crowd"`
+	SeenAt time.Time `json:"seen_at"`
+	// Terms, ReportedAt and Size are those of the last alert.
 	Terms      []string  `json:"terms"`
 	ReportedAt time.Time `json:"reported_at"`
-	Least      int       `json:"least"`
-	SeenAt     time.Time `json:"seen_at"`
-	// Sizes are those at the first look in the hour of SeenAt, and in the hour before.
-	Sizes [2]int `json:"sizes"`
+	Size       int       `json:"size"`
+	// Newcomers counts those since that alert, in the hour of SeenAt and in the hour before.
+	Newcomers [2]int `json:"newcomers"`
 }
+
+// Posted notes that an author has said something new, which no story covers yet.
+func (m *Memory) Posted(author Author) { delete(m.Covered, author) }
 
 // Crowds looks at a snapshot or a preview. It returns the alerts, and the stories whose last alert
 // came before their crowd had the id that it now has.
+//
+// Crowds split and merge while nobody says anything new. So the rules count newcomers: members who have not
+// been in the crowd of any story since their last message.
 func (m *Memory) Crowds(s crowd.Snapshot, minSize int) (alerts []Alert, named []Story) {
 	m.Stories = slices.DeleteFunc(m.Stories, func(story *Story) bool { return s.At.Sub(story.SeenAt) > day })
 	minSize = max(minSize, int(minCrowdShare*float64(s.Active)))
-	followed := map[*Story]bool{}
+	covered, followed := make(map[Author]bool, len(m.Covered)), map[*Story]bool{}
 	for _, c := range s.Crowds {
-		size, terms := len(c.Members), termsOf(c)
+		size, newcomers := len(c.Members), m.newcomersOf(c, covered)
 		if size < minSize {
-			break
-		}
-		story := m.storyOf(c.ID, terms)
-		if len(terms) == 0 || followed[story] { // a story follows the largest of its crowds
 			continue
 		}
-		kind := GrowingCrowd
+		terms, kind := termsOf(c), GrowingCrowd
+		story := m.storyOf(c.ID, terms)
+		if len(terms) == 0 || story == nil && len(newcomers) < max(minSize, size/2) {
+			continue
+		}
+		for _, author := range newcomers {
+			covered[author] = true
+		}
 		if story == nil {
-			kind, story = NewCrowd, &Story{Crowd: c.ID, SeenAt: s.At, Sizes: [2]int{size, size}}
+			kind, story = NewCrowd, &Story{}
 			m.Stories = append(m.Stories, story)
 		}
-		followed[story] = true
-		if story.Crowd == 0 && c.ID != 0 {
-			named = append(named, Story{Crowd: c.ID, Terms: story.Terms, ReportedAt: story.ReportedAt})
-		}
-		baseline := story.follow(c, s.At)
-		if kind == NewCrowd {
-			baseline = 0
-		} else if size < growthSinceAlert*story.Least || float64(size) < growthInAnHour*float64(baseline) || s.At.Sub(story.ReportedAt) < storyPause {
+		story.count(len(newcomers), s.At)
+		if followed[story] { // a story follows the largest of its crowds
 			continue
 		}
-		story.Terms, story.ReportedAt, story.Least = terms, s.At, size
-		alerts = append(alerts, Alert{s.At, kind, terms, size, baseline, s.Active, c.ID, examplesOf(c)})
-	}
-	for _, story := range m.Stories {
-		if !followed[story] {
-			story.fade(s.At, minSize)
+		if kind != NewCrowd && story.Crowd == 0 && c.ID != 0 {
+			named = append(named, Story{Crowd: c.ID, Terms: story.Terms, ReportedAt: story.ReportedAt})
+		}
+		followed[story], story.Crowd = true, c.ID
+		recent := story.Newcomers[0] + story.Newcomers[1]
+		if kind == NewCrowd || story.isGrowing(size, recent, minSize) {
+			*story = Story{Crowd: c.ID, SeenAt: s.At, Terms: terms, ReportedAt: s.At, Size: size}
+			alerts = append(alerts, Alert{s.At, kind, terms, size, max(size-recent, 0), s.Active, c.ID, examplesOf(c)})
 		}
 	}
+	m.Covered = covered
 	return alerts, named
 }
 
-// fade notes that a story has no crowd of the least size, so that its return can count as growth.
-func (story *Story) fade(at time.Time, minSize int) {
-	story.Least = min(story.Least, minSize)
-	if at.Sub(story.SeenAt) > time.Hour {
-		story.Sizes = [2]int{}
+// newcomersOf returns the members whom no story covers, and adds the others to stillCovered.
+func (m *Memory) newcomersOf(c crowd.Crowd, stillCovered map[Author]bool) (newcomers []Author) {
+	for _, member := range c.Members {
+		if author := AuthorOf(member.Author); m.Covered[author] {
+			stillCovered[author] = true
+		} else {
+			newcomers = append(newcomers, author)
+		}
 	}
+	return newcomers
 }
 
-// follow notes a story's crowd at some time, and returns its size at the start of the hour before.
-func (story *Story) follow(c crowd.Crowd, at time.Time) (earlier int) {
-	size := len(c.Members)
-	if at.Truncate(time.Hour).After(story.SeenAt) {
-		story.Sizes = [2]int{size, story.Sizes[0]}
+// count adds the newcomers that one of a story's crowds has at some time.
+func (story *Story) count(newcomers int, at time.Time) {
+	switch hours := at.Truncate(time.Hour).Sub(story.SeenAt.Truncate(time.Hour)); {
+	case hours == time.Hour:
+		story.Newcomers = [2]int{0, story.Newcomers[0]}
+	case hours > time.Hour:
+		story.Newcomers = [2]int{}
 	}
-	story.Crowd, story.SeenAt, story.Least = c.ID, at, min(story.Least, size)
-	return story.Sizes[1]
+	story.Newcomers[0] += newcomers
+	story.SeenAt = at
+}
+
+// isGrowing reports whether a third of a story's crowd are recent newcomers, who are many, and the last alert is out of date.
+func (story *Story) isGrowing(size, recent, minSize int) bool {
+	age := story.SeenAt.Sub(story.ReportedAt)
+	return recent >= max(size/3, 3*minSize) && age >= storyPause && (size >= growthSinceAlert*story.Size || age >= storyRest)
 }
 
 // storyOf returns the story that a crowd continues, or nil.

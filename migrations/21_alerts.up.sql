@@ -6,6 +6,7 @@ CREATE TABLE alert_state (
     only_row     boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     last_alert   bigint NOT NULL DEFAULT 0,
     memory       jsonb NOT NULL DEFAULT '{}', -- what has been reported, so that it is not repeated
+    covered      bigint[], -- hashes of the authors whom a reported crowd covers
     tags_seen    timestamptz, -- when tags were last counted, by the schema's clock
     tags_next    timestamptz NOT NULL DEFAULT '1970-01-01Z', -- when they may be counted again, by the server's
     tags_waiting boolean NOT NULL DEFAULT false -- some have come since

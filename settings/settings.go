@@ -106,7 +106,7 @@ func (s *Settings) table() []row {
 		define("signature_bits", &s.SignatureBits, 64, between(2, crowd.MaxSignatureBits), "length of a signature, for cda"),
 		define("prefix_trees", &s.PrefixTrees, 24, between(1, 256), "trees of signatures, for cda"),
 
-		define("alert_size", &s.AlertSize, 10, zeroOrSeveral, "fewest authors that raise an alert; 0 raises none"),
+		define("alert_size", &s.AlertSize, 12, zeroOrSeveral, "fewest authors that raise an alert; 0 raises none"),
 	}
 }
 

@@ -5,8 +5,12 @@
 WITH dropped AS (DELETE FROM {schema}.alert_log WHERE raised_at < $1)
 SELECT memory, tags_seen, tags_next, tags_waiting FROM {schema}.alert_state;
 
+-- name: read_covered
+SELECT covered FROM {schema}.alert_state;
+
 -- name: save_alert_state
-UPDATE {schema}.alert_state SET memory = $1::text::jsonb, tags_seen = $2, tags_next = $3, tags_waiting = $4;
+-- $5 is NULL if the update has not read the covered authors.
+UPDATE {schema}.alert_state SET memory = $1::text::jsonb, tags_seen = $2, tags_next = $3, tags_waiting = $4, covered = coalesce($5, covered);
 
 -- name: add_alert
 -- Updates take turns, so ids commit in order. Unlike a sequence, a counter leaves no gap after a rollback.
@@ -21,7 +25,9 @@ SELECT pg_notify('rrwd_alerts', json_build_object('schema', $1::text, 'alert_id'
 UPDATE {schema}.alert_log SET crowd = $1 WHERE crowd IS NULL AND kind IN ('new_crowd', 'growing_crowd') AND at = $2 AND terms = $3;
 
 -- name: erase_from_alerts
-WITH posts AS (DELETE FROM {schema}.alert_posts WHERE author = ANY ($1))
+WITH posts AS (DELETE FROM {schema}.alert_posts WHERE author = ANY ($1)), covered AS (
+    UPDATE {schema}.alert_state SET covered = ARRAY(SELECT unnest(covered) EXCEPT SELECT unnest($1::bigint[]))
+)
 UPDATE {schema}.alert_log SET (message_ids, authors) = (
     SELECT coalesce(array_agg(message_id), '{}'), coalesce(array_agg(author), '{}')
     FROM unnest(message_ids, authors) AS example (message_id, author) WHERE author <> ALL ($1)
@@ -39,9 +45,10 @@ SELECT vertex, data FROM {schema}.packed_baskets WHERE {schema}.int8_at(data, 0,
 ORDER BY {schema}.int8_at(data, 0, 8) DESC, vertex DESC LIMIT $2;
 
 -- name: clear_alerts
--- The count of ids goes on, so that cursors stay valid. $1 lists the kinds that go.
+-- The count of ids goes on, so that cursors stay valid. $1 lists the kinds that go, and $2 names their part of the memory.
 WITH posts AS (DELETE FROM {schema}.alert_posts), alerts AS (DELETE FROM {schema}.alert_log WHERE kind = ANY ($1))
-UPDATE {schema}.alert_state SET memory = memory - $2::text[], tags_seen = NULL, tags_waiting = false;
+UPDATE {schema}.alert_state SET memory = memory - $2::text, covered = CASE WHEN $2 <> 'stories' THEN covered END,
+    tags_seen = NULL, tags_waiting = false;
 
 -- name: last_alert
 SELECT alert_id FROM {schema}.alert_status;

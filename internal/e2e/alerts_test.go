@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/alert"
 	"github.com/rrwd/rrwd/internal/pgtest"
 )
 
@@ -52,8 +53,25 @@ func TestACrowdIsReportedFromItsPreviewAndOnlyOnce(t *testing.T) {
 	require.Equal(t, []string{"new_crowd 20 flood river"}, g.alerts())
 	assert.EqualValues(t, 1, g.alertsAfter(0).Alerts[0].Crowd, "a snapshot has named it")
 
-	g.post(chorus(3, "e", 55, "river flood")...)
-	assert.Equal(t, []string{"new_crowd 20 flood river", "growing_crowd 85 flood river"}, g.alerts())
+	g.post(chorus(3, "e", 90, "river flood")...)
+	assert.Equal(t, []string{"new_crowd 20 flood river", "growing_crowd 120 flood river"}, g.alerts())
+}
+
+func TestAuthorsOfAReportedCrowdAreNewsAgainOnlyOnceTheyPost(t *testing.T) {
+	t.Parallel()
+	g := newCrowdGraph(t)
+	g.post(chorus(0, "a", 20, "river flood")...)
+	g.exec("UPDATE rrwd.alert_state SET memory = '{}'") // as if the crowd had other terms and another id
+	g.post(said(1, "z: hello")...)
+	require.Len(t, g.alerts(), 1)
+
+	var messages []rrwd.Message
+	for _, m := range chorus(12, "a", 20, "power cut") {
+		m.ID = ""
+		messages = append(messages, m)
+	}
+	g.post(messages...)
+	assert.Equal(t, []string{"new_crowd 20 flood river", "new_crowd 20 cut power"}, g.alerts())
 }
 
 func TestAlertCursorSaysWhatItMissed(t *testing.T) {
@@ -94,7 +112,7 @@ func TestAlertsKeepNothingOfARemovedAuthor(t *testing.T) {
 	g.exec("SELECT rrwd.remove_author('a00')")
 	g.update()
 	after := value[string](g, stored) + value[string](g, "SELECT json_agg(p)::text FROM rrwd.alert_posts p")
-	assert.NotRegexp(t, "a00|5550100", after)
+	assert.NotRegexp(t, fmt.Sprint("a00|5550100|", alert.AuthorOf("a00")), after)
 	assert.Contains(t, value[string](g, stored), "id-a01")
 }
 

@@ -4,6 +4,8 @@ package alertstore
 import (
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -16,7 +18,7 @@ import (
 
 var queries = sql.Bind[struct {
 	StartAlerts, SaveAlertState, AddAlert, AnnounceAlerts, NameAlertedCrowd, EraseFromAlerts sql.Query
-	PruneAlertPosts, NewestAlertPosts, NewestAlertBaskets, ClearAlerts                       sql.Query
+	PruneAlertPosts, NewestAlertPosts, NewestAlertBaskets, ClearAlerts, ReadCovered          sql.Query
 }]()
 
 // State is where the rules stand.
@@ -28,10 +30,20 @@ type State struct {
 	TagsWaiting        bool
 }
 
-// Start drops the alerts that were raised before a time, and reads the state.
+// Start drops the alerts that were raised before a time, and reads the state without the covered authors.
 func Start(ctx context.Context, tx *store.Tx, keepFrom time.Time) (s State, err error) {
 	_, err = store.Scan(ctx, tx, queries.StartAlerts, []any{keepFrom}, &s.Memory, (*zeronull.Timestamptz)(&s.TagsSeen), &s.TagsNext, &s.TagsWaiting)
 	return s, err
+}
+
+// Covered reads the authors of [alert.Memory.Covered].
+func Covered(ctx context.Context, tx *store.Tx) (map[alert.Author]bool, error) {
+	authors, err := store.One(ctx, tx, pgx.RowTo[[]alert.Author], queries.ReadCovered)
+	covered := make(map[alert.Author]bool, len(authors))
+	for _, author := range authors {
+		covered[author] = true
+	}
+	return covered, err
 }
 
 // Save stores the state.
@@ -40,7 +52,12 @@ func Save(tx *store.Tx, s State) error {
 	if err != nil {
 		return err
 	}
-	return tx.WriteQuery(len(memory), queries.SaveAlertState, string(memory), zeronull.Timestamptz(s.TagsSeen), s.TagsNext, s.TagsWaiting)
+	var covered []alert.Author
+	if s.Memory.Covered != nil {
+		covered = slices.AppendSeq(make([]alert.Author, 0, len(s.Memory.Covered)), maps.Keys(s.Memory.Covered))
+		slices.Sort(covered)
+	}
+	return tx.WriteQuery(0, queries.SaveAlertState, string(memory), zeronull.Timestamptz(s.TagsSeen), s.TagsNext, s.TagsWaiting, covered)
 }
 
 // Add appends alerts to the feed, which listeners hear of at the commit. It also gives the last alert
@@ -70,10 +87,10 @@ func Erase(ctx context.Context, tx *store.Tx, authors []alert.Author) error {
 
 // ClearCrowds deletes the alerts about crowds, and what the rules remember of them.
 func ClearCrowds(ctx context.Context, tx *store.Tx) error {
-	return store.Exec(ctx, tx, queries.ClearAlerts, []string{string(alert.NewCrowd), string(alert.GrowingCrowd)}, []string{"stories"})
+	return store.Exec(ctx, tx, queries.ClearAlerts, []string{string(alert.NewCrowd), string(alert.GrowingCrowd)}, "stories")
 }
 
 // ClearTags does the same for tags and ties.
 func ClearTags(ctx context.Context, tx *store.Tx) error {
-	return store.Exec(ctx, tx, queries.ClearAlerts, []string{string(alert.RisingTag), string(alert.NewTie)}, []string{"tags"})
+	return store.Exec(ctx, tx, queries.ClearAlerts, []string{string(alert.RisingTag), string(alert.NewTie)}, "tags")
 }

@@ -41,6 +41,17 @@ func Start(ctx context.Context, tx *store.Tx, state store.State) (*Update, error
 	return &Update{tx: tx, minSize: state.Settings.AlertSize, state: stored}, err
 }
 
+// WatchCrowds reads what only the rules for crowds need. It comes before any message or crowd.
+func (u *Update) WatchCrowds(ctx context.Context) (err error) {
+	if u.minSize > 0 {
+		u.state.Memory.Covered, err = alertstore.Covered(ctx, u.tx)
+	}
+	return err
+}
+
+// SawMessage notes that an author's message has counted.
+func (u *Update) SawMessage(author string) { u.state.Memory.Posted(alert.AuthorOf(author)) }
+
 // SawCrowds looks at a snapshot or a preview.
 func (u *Update) SawCrowds(s crowd.Snapshot) {
 	if u.minSize > 0 {

@@ -18,6 +18,8 @@ import (
 
 // A Watcher is told what an update finds, in order.
 type Watcher interface {
+	WatchCrowds(context.Context) error // before SawMessage and SawCrowds
+	SawMessage(author string)
 	SawCrowds(snapshotOrPreview crowd.Snapshot)
 	SawHashtags(author, id string, at time.Time, tags []string) error
 	SawRemoval(author string)
@@ -155,6 +157,9 @@ func (u *Update) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := u.watcher.WatchCrowds(ctx); err != nil {
+		return err
+	}
 	u.history = crowdstore.NewHistory(u.tx)
 	return u.eachParsed(ctx, crowdstore.Inbox(ctx, u.tx, 0), func(m *parsedMessage) error { return u.apply(ctx, m) })
 }
@@ -173,6 +178,7 @@ func (u *Update) apply(ctx context.Context, m *parsedMessage) error {
 	switch u.stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: at, Terms: m.terms}) {
 	case crowd.Counted:
 		u.Counted++
+		u.watcher.SawMessage(m.Author)
 	case crowd.Empty:
 		u.Empty++
 	case crowd.Resent:
