@@ -42,12 +42,12 @@ The file is held in memory.`,
 		if err != nil {
 			return err
 		}
-		input, err := openInput(ctx, path)
+		input, err := graphfile.OpenFiles(ctx, []string{path}, file)
 		if err != nil {
 			return err
 		}
 		defer input.Close()
-		baskets, err := graphfile.Baskets(input, file)
+		baskets, err := graphfile.Join(input, file, graphfile.Baskets)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}

@@ -27,7 +27,7 @@ Exported edges import again to the same graph, and labels with --as labels.`,
 		Args:      cobra.MatchAll(takesArgs(0, 1), checkExportable),
 		ValidArgs: []string{"edges", "clusters", "communities", "crowds", "labels"},
 	}
-	command.Flags().StringVar((*string)(&format), "format", "csv", "csv, jsonl or graphml")
+	command.Flags().StringVar((*string)(&format), "format", "csv", "csv, jsonl, parquet or graphml")
 	withLabels := command.Flags().Bool("labels", false, "write each key's label too; the default unless the format is csv")
 	var crowds rrwd.CrowdFilter
 	command.Flags().Func("at", "the crowds of the last snapshot up to this `time`, not of the present", func(text string) (err error) {
@@ -43,6 +43,8 @@ Exported edges import again to the same graph, and labels with --as labels.`,
 			return usageError{err}
 		}
 		switch {
+		case format == graphfile.Parquet && term.IsTerminal(int(os.Stdout.Fd())):
+			return usagef("Parquet is not text; redirect standard output to a file")
 		case what == "crowds" && *withLabels:
 			return usagef("authors have no labels, so crowds take no --labels")
 		case what == "crowds":

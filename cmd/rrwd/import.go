@@ -7,7 +7,6 @@ import (
 	"io"
 	"iter"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -34,18 +33,19 @@ type importer struct {
 func (a *app) importCommand() *cobra.Command {
 	i := &importer{app: a}
 	command := &cobra.Command{
-		Use:   "import FILE",
+		Use:   "import FILE...",
 		Short: "Load a file and update the clusters",
-		Long: `Load all of a file or nothing, and update the clusters. FILE may be gzipped, and - is
-standard input. The format and the columns are found from the content.
+		Long: `Load all of a file or nothing, and update the clusters. FILE may be compressed, an
+archive or a folder, and - is standard input. Several files are one import. The format
+and the columns are found from the content.
 
 The file is added to what is there. Repeats of an edge are summed and the total sets
 its weight, so importing edges or baskets twice is harmless. Messages count twice
 unless they have ids.`,
 		Example: "  rrwd import edges.csv\n  rrwd import --as baskets order_lines.csv\n  rrwd import --as labels products.csv\n  rrwd import --set directed=true --replace links.csv.gz",
-		Args:    takesArgs(1, 1),
+		Args:    takesArgs(1, anyNumber),
 		RunE: func(command *cobra.Command, args []string) error {
-			return i.run(command.Context(), command.Flags(), args[0])
+			return i.run(command.Context(), command.Flags(), args)
 		},
 	}
 	flags := command.Flags()
@@ -69,10 +69,11 @@ unless they have ids.`,
 type source struct {
 	load    func(context.Context, *rrwd.Client) (rrwd.ImportReport, error)
 	summary func() graphfile.Summary
+	labels  func() iter.Seq[rrwd.Label] // of the items of baskets
 }
 
 // kinds holds how to open a file, by the value of --as.
-var kinds = map[string]func(*importer, io.Reader) (source, error){
+var kinds = map[string]func(*importer, *graphfile.Files) (source, error){
 	"edges":      openEdges,
 	messagesKind: openMessages,
 	"baskets":    openBaskets,
@@ -81,11 +82,11 @@ var kinds = map[string]func(*importer, io.Reader) (source, error){
 
 func kindNames() string { return strings.Join(slices.Sorted(maps.Keys(kinds)), ", ") }
 
-func openSource[T graphfile.Value](i *importer, input io.Reader,
+func openSource[T graphfile.Value](i *importer, input *graphfile.Files,
 	open func(io.Reader, graphfile.Options) (*graphfile.Reader[T], error),
 	load func(*rrwd.Client, context.Context, iter.Seq2[T, error], rrwd.ImportOptions) (rrwd.ImportReport, error),
 ) (source, error) {
-	reader, err := open(input, i.file)
+	reader, err := graphfile.Join(input, i.file, open)
 	if err != nil {
 		return source{}, err
 	}
@@ -101,10 +102,11 @@ func openSource[T graphfile.Value](i *importer, input io.Reader,
 			return load(c, ctx, rows, i.load)
 		},
 		summary: reader.Summary,
+		labels:  reader.ItemLabels,
 	}, nil
 }
 
-func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (err error) {
+func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, paths []string) (err error) {
 	open := kinds[i.kind]
 	if open == nil {
 		return usagef("--as must be one of %s, not %q", kindNames(), i.kind)
@@ -118,11 +120,12 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, path string) (
 	if i.load.Settings, err = parseSettings(i.settings); err != nil {
 		return err
 	}
-	input, err := openInput(ctx, path)
+	input, err := graphfile.OpenFiles(ctx, paths, i.file)
 	if err != nil {
 		return err
 	}
 	defer input.Close()
+	path := input.String()
 	file, err := open(i, input)
 	if err != nil && !flags.Changed("as") {
 		return fmt.Errorf("%s: %w\nIt was read as %s; --as takes %s", path, err, i.kind, kindNames())
@@ -167,23 +170,4 @@ func (i *importer) explainOtherKind(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w\nAdd --replace to drop its %s, or --schema NAME to start another graph", err, fedBy)
-}
-
-// openInput opens a file whose reads end when ctx does, even if it is a pipe that sends nothing.
-func openInput(ctx context.Context, path string) (io.ReadCloser, error) {
-	var file io.ReadCloser
-	if path == "-" {
-		reader, writer := io.Pipe()
-		go func() {
-			_, err := io.Copy(writer, os.Stdin)
-			writer.CloseWithError(err)
-		}()
-		file = reader
-	} else if opened, err := os.Open(path); err == nil {
-		file = opened
-	} else {
-		return nil, err
-	}
-	context.AfterFunc(ctx, func() { _ = file.Close() })
-	return file, nil
 }

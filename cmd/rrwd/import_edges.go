@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 	"iter"
 
 	"github.com/rrwd/rrwd"
@@ -12,16 +11,11 @@ import (
 
 // openEdges honours what a file says of its direction. One that is directed makes a new graph
 // directed, and one that is not gives a directed graph each edge both ways.
-func openEdges(i *importer, input io.Reader) (source, error) {
-	var reader *graphfile.Reader[rrwd.Edge]
-	open := func(input io.Reader, options graphfile.Options) (_ *graphfile.Reader[rrwd.Edge], err error) {
-		reader, err = graphfile.Edges(input, options)
-		return reader, err
-	}
-	return openSource(i, input, open, func(c *rrwd.Client, ctx context.Context, edges iter.Seq2[rrwd.Edge, error], options rrwd.ImportOptions,
+func openEdges(i *importer, input *graphfile.Files) (file source, err error) {
+	return openSource(i, input, graphfile.Edges, func(c *rrwd.Client, ctx context.Context, edges iter.Seq2[rrwd.Edge, error], options rrwd.ImportOptions,
 	) (rrwd.ImportReport, error) {
 		// The first row has been read, so the direction is known.
-		declared, directed, change := reader.Summary().Direction, false, options.Settings
+		declared, directed, change := file.summary().Direction, false, options.Settings
 		options.Settings = func(s *rrwd.Settings) error {
 			if declared == graphfile.Directed && (i.before.Edges+i.before.Queued == 0 || options.Replace) {
 				s.Directed = true
@@ -40,7 +34,7 @@ func openEdges(i *importer, input io.Reader) (source, error) {
 					return
 				}
 			}
-			if (directed || !hasSetting(i.settings, "directed")) && reader.Summary().Direction == graphfile.Mixed {
+			if (directed || !hasSetting(i.settings, "directed")) && file.summary().Direction == graphfile.Mixed {
 				yield(rrwd.Edge{}, errors.New("it mixes directed and undirected edges; --set directed=false reads all as undirected"))
 			}
 		}, options)

@@ -11,7 +11,9 @@ import (
 )
 
 func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
-	flags.StringVar((*string)(&o.Format), "format", "", "csv, jsonl, mtx, graphml, gml or pajek")
+	flags.StringVar((*string)(&o.Format), "format", "", "csv, jsonl, xlsx, parquet, mtx, graphml, gexf, gml, pajek, node-link or sif")
+	flags.StringVar(&o.Only, "only", "", "in a folder or an archive, read only the files that match this `pattern`")
+	flags.StringVar(&o.Sheet, "sheet", "", "`name` of a workbook's sheet, or * for all")
 	flags.StringVar(&o.Delimiter, "delimiter", "", "text between cells, or tab, or space")
 	flags.BoolVar(&o.Header, "header", false, "the first row names the columns")
 	flags.BoolVar(&o.NoHeader, "no-header", false, "every row is data")

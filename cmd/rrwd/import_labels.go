@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 
 	"github.com/rrwd/rrwd"
@@ -16,7 +15,7 @@ const labelsKind = "labels"
 // errLabelsLost marks the one failure of an import that leaves a part of it done.
 var errLabelsLost = errors.New("its baskets were imported, but not its labels")
 
-func openLabels(i *importer, input io.Reader) (source, error) {
+func openLabels(i *importer, input *graphfile.Files) (source, error) {
 	if i.load.Queue || i.show || len(i.settings) > 0 {
 		return source{}, usagef("labels take effect at once and leave the graph alone, so they take no --queue, --show or --set")
 	}
@@ -27,22 +26,17 @@ func openLabels(i *importer, input io.Reader) (source, error) {
 }
 
 // openBaskets also sets the labels that the file gives its items, which are known only at its end.
-func openBaskets(i *importer, input io.Reader) (source, error) {
-	var reader *graphfile.Reader[rrwd.BasketItem]
-	open := func(input io.Reader, options graphfile.Options) (_ *graphfile.Reader[rrwd.BasketItem], err error) {
-		reader, err = graphfile.Baskets(input, options)
-		return reader, err
-	}
-	return openSource(i, input, open, func(c *rrwd.Client, ctx context.Context, items iter.Seq2[rrwd.BasketItem, error], options rrwd.ImportOptions,
+func openBaskets(i *importer, input *graphfile.Files) (file source, err error) {
+	return openSource(i, input, graphfile.Baskets, func(c *rrwd.Client, ctx context.Context, items iter.Seq2[rrwd.BasketItem, error], options rrwd.ImportOptions,
 	) (rrwd.ImportReport, error) {
 		if i.followsLabels() && i.file.Label != "" && i.file.Label != graphfile.NoColumn {
 			return rrwd.ImportReport{}, errors.New("the labels come from a followed table; drop --label, or run 'rrwd unfollow --labels'")
 		}
 		report, err := i.replay.loadBaskets(c, ctx, items, options)
-		if err != nil || i.followsLabels() || reader.Summary().Labels == 0 {
+		if err != nil || i.followsLabels() || file.summary().Labels == 0 {
 			return report, err
 		}
-		if err := c.SetLabels(ctx, reader.ItemLabels()); err != nil {
+		if err := c.SetLabels(ctx, file.labels()); err != nil {
 			return report, fmt.Errorf("%w: %w", errLabelsLost, err)
 		}
 		return report, nil

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/rrwd/rrwd"
 	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
@@ -10,7 +9,7 @@ import (
 
 const messagesKind = "messages"
 
-func openMessages(i *importer, input io.Reader) (source, error) {
+func openMessages(i *importer, input *graphfile.Files) (source, error) {
 	if change := i.load.Settings; i.replay.step > 0 {
 		// The history of hashtags is all that a replay adds to an import, so a new graph takes them.
 		i.load.Settings = func(s *rrwd.Settings) error {

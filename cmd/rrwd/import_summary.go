@@ -123,6 +123,9 @@ func joinCounts(parts ...counted) string {
 // describeColumns names the choices of columns that are not obvious, so that a wrong one shows.
 func describeColumns(file graphfile.Summary) string {
 	var choices []string
+	if file.Files > 1 {
+		choices = append(choices, "from "+count(file.Files, "file"))
+	}
 	for _, column := range file.Columns {
 		if column.Name == "" {
 			choices = append(choices, fmt.Sprintf("%s is column %d", column.Role, column.Number))

@@ -35,6 +35,9 @@ var graphParsers = map[Format]func(edgeSink) error{
 	GraphML:      parseGraphML,
 	GML:          parseGML,
 	Pajek:        parsePajek,
+	GEXF:         parseGEXF,
+	NodeLink:     parseNodeLink,
+	SIF:          parseSIF,
 }
 
 // An edgeSink is what every parser of edges reads from and emits to.

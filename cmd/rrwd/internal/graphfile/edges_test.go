@@ -62,7 +62,7 @@ var spellings = map[string]string{
 	"GraphML": `<?xml version="1.0" encoding="ISO-8859-1"?><graphml><key id="d0" for="edge" attr.name="weight"><default>2</default></key>
 		<graph><edge source="a" target="b"><data key="d0"> 1.5 </data></edge><node id="a"/><node id="b"/><edge source="b" target="c"/></graph></graphml>`,
 	"GML": `Creator "x" graph [ node [ id 1 label "a" graphics [ x 1 ] ] node [ id 2 label "&#98;" ] # note
-		node [id 3 label "c"] edge [ source 1 target 2 value 1.5 ] edge [ source 2 target 3 weight 2 ] ]`,
+		node [id 3 label "c"] edge [ source 1 target 2 value 1.5 ] edge [ source 2 target 3 value 2 ] ]`,
 	"Pajek":        "% note\n*Network n\n*Vertices 3\n1 \"a\" 0.1 0.2\n2 b\n3 \"c\"\n*Arcs\n*Edges\n1 2 1.5 c Blue\n2 3 2\n",
 	"Pajek matrix": "*vertices 3\n1 a\n2 b\n3 c\n*matrix\n0 1.5 0\n0 0 2\n0 0 0\n",
 }

@@ -39,6 +39,9 @@ func fuzzEdges(f *testing.F, format graphfile.Format) {
 	for _, c := range edgeCases {
 		add(c.text)
 	}
+	for _, c := range networkFiles {
+		add(c[0])
+	}
 	for _, c := range edgeRefusals {
 		add(c.text)
 	}
@@ -50,6 +53,8 @@ func FuzzJSONLines(f *testing.F)    { fuzzEdges(f, graphfile.JSONLines) }
 func FuzzMatrixMarket(f *testing.F) { fuzzEdges(f, graphfile.MatrixMarket) }
 func FuzzGraphML(f *testing.F)      { fuzzEdges(f, graphfile.GraphML) }
 func FuzzGML(f *testing.F)          { fuzzEdges(f, graphfile.GML) }
+func FuzzGEXF(f *testing.F)         { fuzzEdges(f, graphfile.GEXF) }
+func FuzzNodeLink(f *testing.F)     { fuzzEdges(f, graphfile.NodeLink) }
 func FuzzPajek(f *testing.F)        { fuzzEdges(f, graphfile.Pajek) }
 
 func FuzzBaskets(f *testing.F) {

@@ -50,6 +50,8 @@ func (p *gmlParser) list(path []string) (a attributes, err error) {
 			return a, fmt.Errorf("%.40s has no value", name)
 		case err != nil:
 			return a, err
+		case value != "[" && (name == "id" || name == "source" || name == "target"):
+			a.add(name, gmlText(paddedInteger.ReplaceAllString(value, "$1$2")))
 		case value != "[":
 			a.add(name, gmlText(value))
 		default:
@@ -108,6 +110,9 @@ func (p *gmlParser) token() (token string, err error) {
 	token, p.rest = p.rest[:max(end, 1)], p.rest[max(end, 1):]
 	return token, nil
 }
+
+// paddedInteger matches the spellings of a number, such as 01 and +1, which are one id.
+var paddedInteger = regexp.MustCompile(`^(?:\+|(-))?0*(\d+)$`)
 
 // Only whole entities: html.UnescapeString alone would also change "a&copy=1".
 var entity = regexp.MustCompile(`&#?\w+;`)

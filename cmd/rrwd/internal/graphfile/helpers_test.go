@@ -34,7 +34,7 @@ func mustRead[T graphfile.Value](t require.TestingT, open opener[T], text string
 
 func requireAddsUp(t require.TestingT, s graphfile.Summary, values int) {
 	require.Equal(t, values, s.Values)
-	if s.Format != graphfile.GraphML && s.Format != graphfile.GML {
+	if s.Format != graphfile.GraphML && s.Format != graphfile.GML && s.Format != graphfile.GEXF && s.Format != graphfile.NodeLink {
 		require.Equal(t, s.Lines, s.Rows+s.Empty+s.Skipped+s.Continued, "%+v", s)
 	}
 }

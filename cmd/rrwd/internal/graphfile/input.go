@@ -1,9 +1,7 @@
 package graphfile
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -55,19 +53,20 @@ func open(r io.Reader, opts Options) (*input, error) {
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
-	raw := bufio.NewReaderSize(r, blockBytes)
-	magic, err := raw.Peek(2)
-	if err != nil && !isEnd(err) {
-		return nil, err
-	}
-	if r = raw; string(magic) == "\x1f\x8b" {
-		if r, err = gzip.NewReader(raw); err != nil {
-			return nil, fmt.Errorf("gzip: %w", err)
+	in := &input{budget: math.MaxInt64, block: new(bytes.Buffer)}
+	if table, ok := r.(precut); ok {
+		in.readRows(table.rows)
+	} else if opts.Format == Excel || opts.Format == Parquet {
+		return nil, fmt.Errorf("the file is not %s, as --format says", opts.Format)
+	} else {
+		left := newAllowance()
+		plain, _, err := left.decompress(left.earning(r))
+		if err != nil {
+			return nil, err
 		}
+		// Nop leaves invalid UTF-8 as it is, to be refused in the key that holds it.
+		in.src, in.Format = transform.NewReader(plain, unicode.BOMOverride(transform.Nop)), opts.Format
 	}
-	// Nop leaves invalid UTF-8 as it is, to be refused in the key that holds it.
-	text := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	in := &input{src: text, budget: math.MaxInt64, block: new(bytes.Buffer)}
 	for range opts.Skip {
 		if _, err := in.line(); err != nil {
 			return nil, in.locate(fmt.Errorf("passing over %d lines for --skip: %w", opts.Skip, err))
@@ -75,7 +74,8 @@ func open(r io.Reader, opts Options) (*input, error) {
 		in.Skipped++
 	}
 	in.fill()
-	if in.Format = opts.Format; in.Format == "" {
+	var err error
+	if in.Format == "" {
 		in.Format, err = detectFormat(in.rest)
 	}
 	return in, err

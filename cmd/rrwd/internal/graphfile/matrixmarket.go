@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-var matrixBanner = regexp.MustCompile(`^%%?matrixmarket matrix coordinate (real|double|integer|pattern) (general|symmetric)$`)
+var matrixBanner = regexp.MustCompile(`^%%?matrixmarket matrix coordinate (real|double|(?:unsigned-)?integer|pattern) (general|symmetric)$`)
 
 // numbered is the dialect of formats that give vertices by number.
 var numbered = delimited{delimiter: spaces, keysAreNumbers: true}

@@ -13,8 +13,8 @@ import (
 // idAttribute, as [Options.Key], keys each node by the id that edges refer to.
 const idAttribute = "id"
 
-// A network joins the edges of GraphML, GML and Pajek to the nodes they refer
-// to. Its memory grows with the nodes, and with edges that precede their nodes.
+// A network joins the edges of a graph format, such as GraphML, to the nodes
+// they refer to. Its memory grows with the nodes, and with edges that precede their nodes.
 type network struct {
 	edgeSink
 	weights *weights
@@ -84,18 +84,24 @@ func (n *network) checkUnused(key string) error {
 func (n *network) pick(r role, a attributes) string {
 	value := r.pick(a)
 	if value != "" {
-		if used := (Column{Role: r.flag, Name: a.names[r.find(a.names)]}); !slices.Contains(n.in.Columns, used) {
-			used.Name = strings.Clone(used.Name)
-			n.in.Columns = append(n.in.Columns, used)
-		}
+		n.report(r, a.names[r.find(a.names)])
 	}
 	return value
 }
 
+func (n *network) report(r role, name string) {
+	if !slices.Contains(n.in.Columns, Column{Role: r.flag, Name: name}) {
+		n.in.Columns = append(n.in.Columns, Column{Role: r.flag, Name: strings.Clone(name)})
+	}
+}
+
 func (n *network) addEdge(source, target string, a attributes) error {
-	weight, err := n.weights.parse(strings.TrimSpace(n.pick(n.weights.role, a)))
+	weight, err := n.weights.parseAmong(a)
 	if err != nil {
 		return err
+	}
+	if a.get(n.weights.attribute) != "" {
+		n.report(n.weights.role, n.weights.attribute)
 	}
 	if source == "" || target == "" {
 		return errors.New("an edge lacks its source or its target")

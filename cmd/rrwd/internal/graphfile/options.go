@@ -13,6 +13,9 @@ const NoColumn = "none"
 // Options settle what a file leaves open. The zero value detects everything.
 // Each field stands for the flag of the same name, which errors mention.
 type Options struct {
+	Only  string // a pattern for the files to read in a folder or an archive
+	Sheet string // the name of a workbook's sheet, or a pattern
+
 	Format    Format
 	Delimiter string // any text, or "tab", or "space" for runs of blanks
 	Header    bool   // the first row names the columns

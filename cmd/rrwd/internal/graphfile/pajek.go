@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"html"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -11,11 +13,15 @@ import (
 // maxPajekVertices keeps a one-line file from yielding vertices without end.
 const maxPajekVertices = 100_000_000
 
+// Pajek and igraph write a quote, and may write any character, as its number.
+var numberedCharacter = regexp.MustCompile(`&#\d+;`)
+
 // A pajekParser reads sections such as *Vertices and *Edges. Vertices are
 // numbered from 1, and one that is not listed has its number for a key.
 type pajekParser struct {
 	*network
 	vertices  int
+	firstMode int // in a network of two kinds of vertices, how many are of the first
 	section   string
 	matrixRow int
 }
@@ -52,7 +58,7 @@ func (p *pajekParser) row(cells []string) error {
 		if err != nil {
 			return err
 		}
-		return p.addNode(id, attributes{[]string{"label"}, []string{cellAt(cells, 1)}})
+		return p.addNode(id, attributes{[]string{"label"}, []string{numberedCharacter.ReplaceAllStringFunc(cellAt(cells, 1), html.UnescapeString)}})
 	case "*edges", "*arcs":
 		weight := cellAt(cells, 2)
 		if len(cells) > 3 && !isNumber(weight) { // a style such as "c Blue"
@@ -84,6 +90,9 @@ func (p *pajekParser) begin(cells []string) (err error) {
 		if p.vertices, err = strconv.Atoi(cellAt(cells, 1)); err != nil || p.vertices < 0 || p.vertices > maxPajekVertices {
 			return fmt.Errorf("*Vertices %.40q is not a count up to the limit of %d", cellAt(cells, 1), maxPajekVertices)
 		}
+		if p.firstMode, _ = strconv.Atoi(cellAt(cells, 2)); p.firstMode < 0 || p.firstMode > p.vertices {
+			return fmt.Errorf("*Vertices gives %d of %d vertices to the first kind", p.firstMode, p.vertices)
+		}
 		return nil
 	default:
 		return fmt.Errorf("the section %.40q is not part of a network", cells[0])
@@ -91,15 +100,18 @@ func (p *pajekParser) begin(cells []string) (err error) {
 }
 
 func (p *pajekParser) matrix(cells []string) error {
-	if len(cells) != p.vertices {
-		return fmt.Errorf("a row of the matrix has %d numbers for %d vertices", len(cells), p.vertices)
+	// With two kinds of vertices, the rows are the first and the columns the second.
+	if columns := p.vertices - p.firstMode; len(cells) != columns {
+		return fmt.Errorf("a row of the matrix has %d numbers for %d vertices", len(cells), columns)
 	}
-	p.matrixRow++
+	if p.matrixRow++; p.firstMode > 0 && p.matrixRow > p.firstMode {
+		return fmt.Errorf("the matrix has more rows than the %d vertices of the first kind", p.firstMode)
+	}
 	for column, cell := range cells {
 		if weight, ok := plainNumber(cell); ok && weight == 0 {
 			continue
 		}
-		if err := p.connect(strconv.Itoa(p.matrixRow), strconv.Itoa(column+1), cell); err != nil {
+		if err := p.connect(strconv.Itoa(p.matrixRow), strconv.Itoa(p.firstMode+column+1), cell); err != nil {
 			return err
 		}
 	}
@@ -113,7 +125,7 @@ func (p *pajekParser) connect(sourceCell, targetCell, weightCell string) error {
 	if err := cmp.Or(sourceErr, targetErr, weightErr); err != nil {
 		return err
 	}
-	p.in.declare(directionOf(!strings.HasPrefix(p.section, "*edges")))
+	p.in.declare(directionOf(strings.HasPrefix(p.section, "*arcs") || p.section == "*matrix" && p.firstMode == 0))
 	return p.addLink(link{[2]string{source, target}, weight, p.in.row})
 }
 

@@ -68,7 +68,7 @@ func splitPrecut(line string, cells []string) []string {
 		if strings.Contains(cell, `\`) {
 			cell = unescapeCell.Replace(cell)
 		}
-		cells = append(cells, strings.Trim(cell, " "))
+		cells = append(cells, cell)
 	}
 	return cells
 }

@@ -2,7 +2,7 @@ package graphfile
 
 import "strings"
 
-// A Summary says how a file was read. In every format but GraphML and GML,
+// A Summary says how a file was read. In every format but XML, GML and node-link JSON,
 // whose rows are elements and whose lines are not counted,
 //
 //	Lines = Rows + Empty + Skipped + Continued
@@ -14,6 +14,7 @@ type Summary struct {
 	Unused    []string  `json:"unused,omitempty"` // columns that were not read
 	Direction Direction `json:"direction,omitempty"`
 
+	Files     int `json:"files,omitempty"` // whose counts these add up
 	Lines     int `json:"lines"`
 	Rows      int `json:"rows"`      // of data
 	Empty     int `json:"empty"`     // blank, or delimiters alone

@@ -12,6 +12,8 @@ type weights struct {
 	convention[float64]
 	in   *input
 	role role
+	// attribute holds the weight in a file whose edges name their values.
+	attribute string
 }
 
 func weightRole(opts Options) role {
@@ -50,7 +52,7 @@ func (w *weights) parse(cell string) (float64, error) {
 		return 1, nil
 	}
 	if isPythonDict(cell) {
-		return w.parse(w.role.pick(pythonDict(cell)))
+		return w.parseAmong(pythonDict(cell))
 	}
 	weight, err := w.read(cell)
 	switch {

@@ -89,15 +89,16 @@ var encoders = map[Format]func(shape) encoder{
 	CSV:       func(s shape) encoder { return csvEncoder{s} },
 	JSONLines: func(s shape) encoder { return jsonLinesEncoder{s} },
 	GraphML:   func(s shape) encoder { return graphMLEncoder{s, map[string]int{}} },
+	Parquet:   newParquetEncoder,
 }
 
 // CheckWritable reports why edges, or else other rows, cannot be written in the format.
 func (f Format) CheckWritable(edges bool) error {
 	switch {
 	case encoders[f] == nil:
-		return fmt.Errorf("--format %q is none of %s, %s and %s", f, CSV, JSONLines, GraphML)
+		return fmt.Errorf("--format %q is none of %s, %s, %s and %s", f, CSV, JSONLines, Parquet, GraphML)
 	case f == GraphML && !edges:
-		return fmt.Errorf("labels and communities have no edges: --format must be %s or %s", CSV, JSONLines)
+		return fmt.Errorf("labels and communities have no edges: --format must be %s, %s or %s", CSV, JSONLines, Parquet)
 	}
 	return nil
 }
