@@ -24,7 +24,7 @@ import (
 // A parquetTable streams a Parquet file as rows of cells. A field of a struct is a column such as
 // user.name, and all that a row has of a repeated field is one list.
 type parquetTable struct {
-	reader  *parquet.Reader
+	reader  *parquet.GenericReader[any]
 	left    *allowance
 	columns []parquetColumn // by the index of the leaf
 	fixed   []string        // cells that every row ends with
@@ -81,7 +81,7 @@ func (t *parquetTable) open(disk *os.File, size int64) (err error) {
 		}
 	}
 	t.addColumns(file.Root(), "", 0)
-	t.reader = parquet.NewReader(file)
+	t.reader = parquet.NewGenericReader[any](file)
 	return nil
 }
 

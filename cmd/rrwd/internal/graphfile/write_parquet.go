@@ -11,7 +11,7 @@ import (
 // parquetEncoder writes the columns of csvEncoder, with null for an empty cell.
 type parquetEncoder struct {
 	shape
-	writer  *parquet.Writer
+	writer  *parquet.GenericWriter[any]
 	written bytes.Buffer
 	row     parquet.Row
 }
@@ -37,7 +37,7 @@ func newParquetEncoder(s shape) encoder {
 	}
 	schema := parquet.NewSchema("rrwd", parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface()))
 	e := &parquetEncoder{shape: s}
-	e.writer = parquet.NewWriter(&e.written, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
+	e.writer = parquet.NewGenericWriter[any](&e.written, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(groupRows))
 	return e
 }
 
