@@ -60,7 +60,6 @@ func (m *Memory) Crowds(s crowd.Snapshot, minSize int) (alerts []Alert, named []
 			kind, story = NewCrowd, &Story{}
 			m.Stories = append(m.Stories, story)
 		}
-		story.count(len(newcomers), s.At)
 		if followed[story] { // a story follows the largest of its crowds
 			continue
 		}
@@ -68,10 +67,11 @@ func (m *Memory) Crowds(s crowd.Snapshot, minSize int) (alerts []Alert, named []
 			named = append(named, Story{Crowd: c.ID, Terms: story.Terms, ReportedAt: story.ReportedAt})
 		}
 		followed[story], story.Crowd = true, c.ID
+		story.count(len(newcomers), s.At)
 		recent := story.Newcomers[0] + story.Newcomers[1]
 		if kind == NewCrowd || story.isGrowing(size, recent, minSize) {
 			*story = Story{Crowd: c.ID, SeenAt: s.At, Terms: terms, ReportedAt: s.At, Size: size}
-			alerts = append(alerts, Alert{s.At, kind, terms, size, max(size-recent, 0), s.Active, c.ID, examplesOf(c)})
+			alerts = append(alerts, Alert{s.At, kind, terms, size, size - recent, s.Active, c.ID, examplesOf(c)})
 		}
 	}
 	m.Covered = covered
@@ -90,7 +90,7 @@ func (m *Memory) newcomersOf(c crowd.Crowd, stillCovered map[Author]bool) (newco
 	return newcomers
 }
 
-// count adds the newcomers that one of a story's crowds has at some time.
+// count adds the newcomers that a story's crowd has at some time.
 func (story *Story) count(newcomers int, at time.Time) {
 	switch hours := at.Truncate(time.Hour).Sub(story.SeenAt.Truncate(time.Hour)); {
 	case hours == time.Hour:
@@ -105,6 +105,9 @@ func (story *Story) count(newcomers int, at time.Time) {
 // isGrowing reports whether a third of a story's crowd are recent newcomers, who are many, and the last alert is out of date.
 func (story *Story) isGrowing(size, recent, minSize int) bool {
 	age := story.SeenAt.Sub(story.ReportedAt)
+	if recent > size { // they came to a larger crowd, which has since split
+		return false
+	}
 	return recent >= max(size/3, 3*minSize) && age >= storyPause && (size >= growthSinceAlert*story.Size || age >= storyRest)
 }
 

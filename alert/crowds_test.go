@@ -55,6 +55,9 @@ func TestCrowds(t *testing.T) {
 			300, []look{first, seen(5, crowdOf(1, 0, 100, flood)), seen(20, crowdOf(1, 0, 105, flood))},
 			[]string{reported, "20 growing_crowd 105 [flood river]"},
 		},
+		"a piece of what has grown": {
+			300, []look{first, seen(700, crowdOf(1, 0, 90, flood)), seen(725, crowdOf(1, 0, 40, flood))}, []string{reported},
+		},
 		"a second wave": {
 			300, []look{first, seen(800, crowdOf(1, 0, 60, flood))}, []string{reported, "800 growing_crowd 60 [flood river]"},
 		},
