@@ -54,7 +54,7 @@ func AuthorOf(name string) Author {
 type Memory struct {
 	Stories []*Story    `json:"stories,omitempty"`
 	Tags    []TagReport `json:"tags,omitempty"`
-	// Covered are the members of crowds who have been in that of a story since their last message. It grows
+	// Covered are the authors who have been in the crowd of a story since their last message. It grows
 	// with the stream, so it is stored apart.
 	Covered map[Author]bool `json:"-"`
 }

@@ -42,19 +42,20 @@ func (m *Memory) Posted(author Author) { delete(m.Covered, author) }
 func (m *Memory) Crowds(s crowd.Snapshot, minSize int) (alerts []Alert, named []Story) {
 	m.Stories = slices.DeleteFunc(m.Stories, func(story *Story) bool { return s.At.Sub(story.SeenAt) > day })
 	minSize = max(minSize, int(minCrowdShare*float64(s.Active)))
-	covered, followed := make(map[Author]bool, len(m.Covered)), map[*Story]bool{}
+	m.forgetSilent(s)
+	followed := map[*Story]bool{}
 	for _, c := range s.Crowds {
-		size, newcomers := len(c.Members), m.newcomersOf(c, covered)
+		size := len(c.Members)
 		if size < minSize {
-			continue
+			break
 		}
-		terms, kind := termsOf(c), GrowingCrowd
+		terms, newcomers, kind := termsOf(c), m.newcomersOf(c), GrowingCrowd
 		story := m.storyOf(c.ID, terms)
 		if len(terms) == 0 || story == nil && len(newcomers) < max(minSize, size/2) {
 			continue
 		}
 		for _, author := range newcomers {
-			covered[author] = true
+			m.Covered[author] = true
 		}
 		if story == nil {
 			kind, story = NewCrowd, &Story{}
@@ -74,16 +75,28 @@ func (m *Memory) Crowds(s crowd.Snapshot, minSize int) (alerts []Alert, named []
 			alerts = append(alerts, Alert{s.At, kind, terms, size, size - recent, s.Active, c.ID, examplesOf(c)})
 		}
 	}
-	m.Covered = covered
 	return alerts, named
 }
 
-// newcomersOf returns the members whom no story covers, and adds the others to stillCovered.
-func (m *Memory) newcomersOf(c crowd.Crowd, stillCovered map[Author]bool) (newcomers []Author) {
+// forgetSilent keeps only the members of crowds among the covered authors, once most of those have fallen silent.
+func (m *Memory) forgetSilent(s crowd.Snapshot) {
+	if m.Covered != nil && len(m.Covered) <= 2*s.Active {
+		return
+	}
+	kept := map[Author]bool{}
+	for _, c := range s.Crowds {
+		for _, member := range c.Members {
+			if author := AuthorOf(member.Author); m.Covered[author] {
+				kept[author] = true
+			}
+		}
+	}
+	m.Covered = kept
+}
+
+func (m *Memory) newcomersOf(c crowd.Crowd) (newcomers []Author) {
 	for _, member := range c.Members {
-		if author := AuthorOf(member.Author); m.Covered[author] {
-			stillCovered[author] = true
-		} else {
+		if author := AuthorOf(member.Author); !m.Covered[author] {
 			newcomers = append(newcomers, author)
 		}
 	}

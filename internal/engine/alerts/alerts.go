@@ -95,6 +95,9 @@ func (u *Update) Finish(ctx context.Context, state store.State, changedBaskets i
 		}
 	}
 	if len(u.removed) > 0 {
+		for _, author := range u.removed {
+			delete(u.state.Memory.Covered, author)
+		}
 		if err := alertstore.Erase(ctx, u.tx, u.removed); err != nil {
 			return err
 		}
