@@ -244,7 +244,7 @@ func (f *Files) zip(p packed, disk *os.File, size int64) error {
 		}
 	}
 	if workbook {
-		return f.workbook(p.name, disk.Name())
+		return f.workbook(p.name, members)
 	}
 	slices.SortStableFunc(members, func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) })
 	for _, m := range members {

@@ -32,7 +32,7 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 			opts.Format = SIF
 		}
 		reader, err := open(f.Reader, opts)
-		return reader, files.named(name, err)
+		return reader, files.blame(name, err)
 	}
 	reader, err := next()
 	switch {
@@ -54,7 +54,7 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 			for value, err := range reader.All() {
 				if err != nil {
 					all.Summary = done.plus(reader.Summary())
-					return files.named(name, err)
+					return files.blame(name, err)
 				}
 				if first { // by now the file has declared its direction
 					all.Summary, first = done.plus(reader.Summary()), false
@@ -79,6 +79,14 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 		}
 		return nil
 	}}, nil
+}
+
+// blame says which file could not be read, and how to leave it out if rrwd found it by itself.
+func (f *Files) blame(name string, err error) error {
+	if err == nil || f.only != "" || !f.members {
+		return f.named(name, err)
+	}
+	return fmt.Errorf("%w (--only PATTERN chooses which files are read)", f.named(name, err))
 }
 
 // checkAlike keeps a table of another kind, such as the products beside the orders, from being read as more of the same.

@@ -38,6 +38,7 @@ var networkFiles = map[string][2]string{
 	"lead0.gml":   {`graph [ node [ id 01 ] node [ id "02" ] node [ id 0 ] edge [ source +1 target "02" ] edge [ source 00 target 1 ] ]`, "1-02:1 0-1:1 undirected"},
 	"escaped.net": {"*Vertices 2\n1 \"a &#34;q&#34; b\"\n2 \"x&y &lt; back\\slash\"\n*Edges\n1 2 1.234\n", `a "q" b-x&y &lt; back\slash:1.234 undirected`},
 	"twomode.net": {"*Vertices 4 2\n1 a\n2 b\n3 x\n4 y\n*Matrix\n1 0\n1 1\n", "a-x:1 b-x:1 b-y:1 undirected"},
+	"titled.net":  {"Monks of 1968\n\n*Vertices 2\n*Arcslist\n1 2\n", "1-2:1 directed"},
 	"u32.mtx":     {"%%MatrixMarket matrix coordinate unsigned-integer symmetric\n%\n2 2 1\n2 1 3\n", "2-1:3 symmetric"},
 }
 

@@ -31,6 +31,9 @@ func parsePajek(sink edgeSink) error {
 	if err := eachRow(p.in, numbered, p.row); err != nil {
 		return err
 	}
+	if p.section == "" && p.in.Skipped > 0 {
+		return errors.New("there is no *Vertices in the file")
+	}
 	for number := range p.vertices {
 		id := strconv.Itoa(number + 1)
 		if _, known := p.byID[id]; known {
@@ -53,6 +56,9 @@ func (p *pajekParser) row(cells []string) error {
 		return p.begin(cells)
 	}
 	switch p.section {
+	case "": // a title
+		p.in.notData()
+		return nil
 	case "*vertices":
 		id, err := vertexNumber(cells[0], p.vertices)
 		if err != nil {

@@ -103,7 +103,9 @@ func onDisk(r io.Reader, use func(file *os.File, size int64) error) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
+	if os.Remove(file.Name()) != nil { // without a name, not even a kill leaves it behind
+		defer os.Remove(file.Name())
+	}
 	defer file.Close()
 	size, err := io.Copy(file, r)
 	if err != nil {

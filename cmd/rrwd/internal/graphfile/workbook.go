@@ -1,25 +1,27 @@
 package graphfile
 
 import (
+	"archive/zip"
 	"cmp"
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 	"github.com/xuri/nfp"
 )
 
 // workbook yields the sheets that --sheet matches, or else the only one that shows any cells.
-func (f *Files) workbook(name, onDisk string) error {
+func (f *Files) workbook(name string, parts []*zip.File) error {
 	f.sheets = true
-	// The caller has checked the size. Larger parts than the second limit wait in scratch files.
-	book, err := excelize.OpenFile(onDisk, excelize.Options{UnzipSizeLimit: math.MaxInt64, UnzipXMLSizeLimit: 8 << 20})
+	book, err := openWorkbook(parts)
 	if book != nil {
 		defer book.Close()
 	}
@@ -33,18 +35,48 @@ func (f *Files) workbook(name, onDisk string) error {
 	if err != nil {
 		return err
 	}
+	properties, err := book.GetWorkbookProps()
+	if err != nil {
+		return err
+	}
 	for _, title := range sheets {
 		fileName := name
 		if len(sheets) > 1 {
 			fileName += "/" + title
 		}
-		s := sheet{book: book, title: title}
+		s := sheet{book: book, title: title, from1904: *cmp.Or(properties.Date1904, new(false))}
 		err := f.emit(fileName, precut{rows: rowSource{format: Excel, next: s.next}})
 		if s.close(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// bulkyParts hold no cells, and the library would keep them in memory.
+var bulkyParts = regexp.MustCompile(`^xl/(?:media|pivotCache|embeddings|externalLinks|model|drawings|calcChain)\b`)
+
+func openWorkbook(parts []*zip.File) (*excelize.File, error) {
+	slim, err := os.CreateTemp("", "rrwd-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(slim.Name())
+	defer slim.Close()
+	archive := zip.NewWriter(slim)
+	for _, part := range parts {
+		if bulkyParts.MatchString(part.Name) || part.Mode().IsDir() {
+			continue
+		}
+		if err := archive.Copy(part); err != nil {
+			return nil, err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return nil, err
+	}
+	// The parts' sizes have been checked. Larger sheets than the second limit wait in scratch files.
+	return excelize.OpenFile(slim.Name(), excelize.Options{UnzipSizeLimit: math.MaxInt64, UnzipXMLSizeLimit: 8 << 20})
 }
 
 // chooseSheets takes choice as a pattern, which is safe since no sheet's name may hold *, ? or [.
@@ -80,13 +112,17 @@ func isEmptySheet(book *excelize.File, title string) bool {
 
 var paddedNumber = regexp.MustCompile(`^00+$`)
 
-// showPlainValues changes the number formats, in memory, so that a time shows as RFC 3339 and a
+// timeMark, a character of no script, stands before a number of days. The library would take several
+// times as long as the whole reading to spell the dates itself.
+const timeMark = "\ue000"
+
+// showPlainValues changes the number formats, in memory, so that a time shows after [timeMark] and a
 // number in full. Only codes such as 00123 keep theirs.
 func showPlainValues(book *excelize.File) error {
 	if book.Styles.CellXfs == nil {
 		return nil
 	}
-	added, err := book.NewStyle(&excelize.Style{CustomNumFmt: new(`yyyy-mm-dd"T"hh:mm:ss"Z"`)})
+	added, err := book.NewStyle(&excelize.Style{CustomNumFmt: new(`"` + timeMark + `"0.00000000;-0.00000000`)})
 	if err != nil {
 		return err
 	}
@@ -122,19 +158,17 @@ func showsTime(code string) bool {
 
 // A sheet streams its rows.
 type sheet struct {
-	book  *excelize.File
-	title string
-	shown *excelize.Rows
-	width int
+	book     *excelize.File
+	title    string
+	from1904 bool // its days count from 1904, not 1900
+	shown    *excelize.Rows
+	width    int
 	// The library shows 15 digits of a number. Where that is too few, stored catches up to read them all.
 	stored *excelize.Rows
 	behind int
 }
 
-var (
-	shortened = regexp.MustCompile(`^-?\d(\.\d+)?E\+\d\d$`)
-	clockOnly = regexp.MustCompile(`^(?:1899-12-3.|1904-01-01)T(\d\d:\d\d:\d\d)Z$`)
-)
+var shortened = regexp.MustCompile(`^-?\d(\.\d+)?E\+\d\d$`)
 
 func (s *sheet) next() (cells []string, err error) {
 	if s.shown == nil {
@@ -152,8 +186,8 @@ func (s *sheet) next() (cells []string, err error) {
 	var stored []string
 	for i, cell := range cells {
 		cells[i] = strings.Trim(cell, " ") // as in the CSV that it would be saved as
-		if clock := clockOnly.FindStringSubmatch(cell); clock != nil {
-			cells[i] = clock[1]
+		if days, marked := strings.CutPrefix(cell, timeMark); marked {
+			cells[i] = s.timeCell(days)
 		} else if shortened.MatchString(cell) {
 			if stored == nil {
 				if stored, err = s.storedRow(); err != nil {
@@ -168,6 +202,18 @@ func (s *sheet) next() (cells []string, err error) {
 	}
 	s.width = max(s.width, len(cells)) // a row ends at its last filled cell
 	return append(cells, make([]string, s.width-len(cells))...), nil
+}
+
+func (s *sheet) timeCell(text string) string {
+	days, notNumber := strconv.ParseFloat(text, 64)
+	at, err := excelize.ExcelDateToTime(days, s.from1904)
+	switch {
+	case notNumber != nil || err != nil:
+		return text
+	case days < 1:
+		return at.Round(time.Second).Format(time.TimeOnly)
+	}
+	return at.Format(time.RFC3339)
 }
 
 func (s *sheet) storedRow() (cells []string, err error) {
