@@ -136,7 +136,9 @@ func (o ImportOptions) job() engine.Job {
 }
 
 func (o ImportOptions) basketJob(items iter.Seq2[BasketItem, error]) engine.Job {
-	rows := validated(items, BasketItem.Validate, func(item BasketItem) graph.Item { return graph.Item{Basket: item.Basket, Item: item.Item, At: item.At} })
+	rows := validated(items, BasketItem.Validate, func(item BasketItem) graph.Item {
+		return graph.Item{Basket: item.Basket, Item: item.Item, At: item.At, Weight: int32(item.Weight)}
+	})
 	job := o.job()
 	job.Graph = &graph.Import{Items: rows, Replace: o.Replace, ChoosesClock: !o.KeepClock}
 	return job

@@ -40,6 +40,8 @@ type BasketItem struct {
 	Basket string    `json:"basket"`
 	Item   string    `json:"item"`
 	At     time.Time `json:"at,omitzero"` // zero when the data has no times
+	// Weight is that of the basket, which keeps its first one. It is up to a million, and 0 means 1.
+	Weight int `json:"weight,omitzero"`
 }
 
 // Validate reports why the item would be refused, as an [ErrInvalid].
@@ -50,8 +52,13 @@ func (b BasketItem) Validate() error {
 	if err := validateKey("item", b.Item); err != nil {
 		return err
 	}
+	if b.Weight < 0 || b.Weight > maxBasketWeight {
+		return fault.Invalid("basket %q must have a weight of 1 to %d", b.Basket, maxBasketWeight)
+	}
 	return validateTime(b.At)
 }
+
+const maxBasketWeight = 1_000_000
 
 // A Basket is an order, a visit or a tagged photo. Each pair of its items gains its weight.
 type Basket struct {
@@ -63,7 +70,7 @@ type Basket struct {
 
 // Validate reports why the basket would be refused, as an [ErrInvalid].
 func (b Basket) Validate() error {
-	const limit = 1_000_000
+	const limit = maxBasketWeight
 	if b.Weight < 0 || b.Weight > limit || len(b.Items) > limit {
 		return fault.Invalid("basket %q must have a weight of 1 to %d, and at most as many items", b.ID, limit)
 	}

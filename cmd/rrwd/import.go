@@ -25,6 +25,7 @@ type importer struct {
 	load     rrwd.ImportOptions
 	settings []string
 	show     bool
+	dryRun   bool
 	replay   replay
 
 	before rrwd.Status
@@ -45,12 +46,12 @@ unless they have ids.`,
 		Example: "  rrwd import edges.csv\n  rrwd import --as baskets order_lines.csv\n  rrwd import --as labels products.csv\n  rrwd import --set directed=true --replace links.csv.gz",
 		Args:    takesArgs(1, anyNumber),
 		RunE: func(command *cobra.Command, args []string) error {
-			return i.run(command.Context(), command.Flags(), args)
+			return explainQuestion(i.run(command.Context(), command.Flags(), args), command.Flags())
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&i.kind, "as", "edges", "what the file holds: "+kindNames())
+	flags.StringVar(&i.kind, "as", edgesKind, "what the file holds: "+kindNames())
 	flags.StringArrayVar(&i.settings, "set", nil, "change a setting first, as `name=value`")
 	flags.BoolVar(&i.load.Replace, "replace", false, "drop the stored graph and the queue or, with messages, the crowds; with labels, the labels")
 	flags.BoolVar(&i.load.Add, "add", false, "add to the stored weights instead of setting them")
@@ -58,6 +59,7 @@ unless they have ids.`,
 	flags.BoolVar(&i.load.Queue, "queue", false, "only queue the file, for a later update")
 	i.replay.addFlag(flags)
 	flags.BoolVar(&i.show, "show", false, "print some clusters afterwards")
+	flags.BoolVar(&i.dryRun, "dry-run", false, "show how the file is read, and load nothing")
 	addFileFlags(flags, &i.file)
 	command.MarkFlagsMutuallyExclusive("queue", "replace")
 	command.MarkFlagsMutuallyExclusive("queue", "show")
@@ -68,13 +70,14 @@ unless they have ids.`,
 // A source is an open file of some kind.
 type source struct {
 	load    func(context.Context, *rrwd.Client) (rrwd.ImportReport, error)
+	preview func() (preview, error)
 	summary func() graphfile.Summary
 	labels  func() iter.Seq[rrwd.Label] // of the items of baskets
 }
 
 // kinds holds how to open a file, by the value of --as.
 var kinds = map[string]func(*importer, *graphfile.Files) (source, error){
-	"edges":      openEdges,
+	edgesKind:    openEdges,
 	messagesKind: openMessages,
 	"baskets":    openBaskets,
 	labelsKind:   openLabels,
@@ -101,6 +104,7 @@ func openSource[T graphfile.Value](i *importer, input *graphfile.Files,
 			}
 			return load(c, ctx, rows, i.load)
 		},
+		preview: func() (preview, error) { return previewValuesOf(reader.All()) },
 		summary: reader.Summary,
 		labels:  reader.ItemLabels,
 	}, nil
@@ -126,7 +130,18 @@ func (i *importer) run(ctx context.Context, flags *pflag.FlagSet, paths []string
 	}
 	defer input.Close()
 	path := input.String()
+	finish, err := i.recordBadRows()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, finish()) }()
 	file, err := open(i, input)
+	if err == nil && i.dryRun {
+		if err := i.printPreview(file); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		return nil
+	}
 	if err != nil && !flags.Changed("as") {
 		return fmt.Errorf("%s: %w\nIt was read as %s; --as takes %s", path, err, i.kind, kindNames())
 	} else if err != nil {

@@ -9,6 +9,8 @@ import (
 	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
+const edgesKind = "edges"
+
 // openEdges honours what a file says of its direction. One that is directed makes a new graph
 // directed, and one that is not gives a directed graph each edge both ways.
 func openEdges(i *importer, input *graphfile.Files) (file source, err error) {

@@ -19,7 +19,7 @@ func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
 	flags.BoolVar(&o.NoHeader, "no-header", false, "every row is data")
 	flags.BoolVar(&o.NoQuotes, "no-quotes", false, "a double quote is text like any other")
 	flags.IntVar(&o.Skip, "skip", 0, "lines to pass over at the start")
-	flags.StringVar(&o.Source, "source", "", "`column` of the source, by name or number")
+	flags.StringVar(&o.Source, "source", "", "`column` of the source, by name, JSON path or number")
 	flags.StringVar(&o.Target, "target", "", "`column` of the target")
 	flags.StringVar(&o.Weight, "weight", "", "`column` of the weight, or none")
 	flags.StringVar(&o.Basket, "basket", "", "`column` of the basket")
@@ -30,15 +30,20 @@ func addFileFlags(flags *pflag.FlagSet, o *graphfile.Options) {
 	flags.StringVar(&o.ID, "id", "", "`column` of a message's id, or none")
 	flags.StringVar(&o.Time, "time", "", "`column` of the time, or none")
 	flags.StringVar(&o.TimeFormat, "time-format", "", "dmy, mdy, unix, unix-ms, excel or a Go layout")
-	flags.BoolVar(&o.Wide, "wide", false, "each line is one basket")
+	flags.BoolVar(&o.Wide, "wide", false, "each line is one basket, or a vertex and its neighbours")
+	flags.BoolVar(&o.Matrix, "matrix", false, "the table is an adjacency matrix, or has a column for each item")
+	flags.StringVar(&o.Split, "split", "", "`text` between the items or targets in one cell, or space, or newline")
+	flags.StringVar(&o.Records, "records", "", "`path` to the array of rows in a JSON document")
+	flags.StringArrayVar(&o.Where, "where", nil, "read only rows that meet a `condition`, such as 'quantity>0' or 'sku!=POST'")
+	flags.StringVar(&o.SkipBad, "skip-bad", "", "leave out bad rows, and write them to this `file`")
 	flags.StringVar(&o.Key, "key", "", "`column` of the key in a file of labels, or its node attribute in GraphML and GML")
 	flags.StringVar(&o.Decimal, "decimal", "", "decimal `mark`: . or ,")
 }
 
 // kindFlags holds the flags that not every kind of file has, by the value of --as.
 var kindFlags = map[string][]string{
-	"edges":      {"source", "target", "weight", "key", "decimal", "add", "repeats"},
-	"baskets":    {"basket", "item", "time", "time-format", "wide", "replay", "label"},
+	edgesKind:    {"source", "target", "weight", "key", "decimal", "wide", "matrix", "split", "add", "repeats"},
+	"baskets":    {"basket", "item", "time", "time-format", "weight", "decimal", "wide", "matrix", "split", "replay", "label"},
 	labelsKind:   {"key", "label"},
 	messagesKind: {"author", "text", "id", "time", "time-format", "replay"},
 }
@@ -66,7 +71,7 @@ func addFileFlagsOf(kind string, flags *pflag.FlagSet, o *graphfile.Options) {
 	var every pflag.FlagSet
 	addFileFlags(&every, o)
 	every.VisitAll(func(flag *pflag.Flag) {
-		if len(kindsWithFlag(flag.Name, kind)) == 0 {
+		if len(kindsWithFlag(flag.Name, kind)) == 0 && flag.Name != "skip-bad" {
 			flags.AddFlag(flag)
 		}
 	})

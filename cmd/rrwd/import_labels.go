@@ -50,10 +50,10 @@ func (i *importer) followsLabels() bool {
 func (i *importer) printLabelSummary(file graphfile.Summary) error {
 	read := fmt.Sprintf("Read %s: %s.", count(file.Rows+file.Empty, "row"), joinCounts(
 		counted{int64(file.Labels), "label"},
-		counted{int64(file.Rows - file.Labels), "unlabelled key"},
+		counted{int64(file.Rows - file.Labels - file.Filtered - file.Bad), "unlabelled key"},
 		counted{int64(file.Empty), "empty row"},
 	))
-	return i.summarize(map[string]graphfile.Summary{"file": file}, append([]string{read + describeColumns(file)}, describeReadingWarnings(file)...)...)
+	return i.summarize(map[string]graphfile.Summary{"file": file}, append([]string{read + describeColumns(file)}, i.describeReadingWarnings(file)...)...)
 }
 
 // describeItemLabels says what became of the names in a file of baskets.

@@ -17,7 +17,7 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	if i.kind == messagesKind {
 		lines[0] = describeMessages(file, report) + describeColumns(file)
 	}
-	lines = append(lines, describeReadingWarnings(file)...)
+	lines = append(lines, i.describeReadingWarnings(file)...)
 	lines = append(lines, i.describeItemLabels(file)...)
 	lines = append(lines, describeLeftOut(report)...)
 	if s := report.Settings; s.AutoClock && s.Clock == rrwd.EventClock && before.Settings.Clock != s.Clock {
@@ -58,8 +58,17 @@ func (i *importer) printSummary(schema string, file graphfile.Summary, report rr
 	}{file, report, i.replay.steps()}, lines...)
 }
 
-// describeReadingWarnings warns of rows that were read, but perhaps not as their author meant.
-func describeReadingWarnings(file graphfile.Summary) (lines []string) {
+// describeReadingWarnings tells of rows that were left out, or perhaps not read as their author meant.
+func (i *importer) describeReadingWarnings(file graphfile.Summary) (lines []string) {
+	if file.Filtered > 0 {
+		lines = append(lines, fmt.Sprintf("Left out %s for --where.", count(file.Filtered, "row")))
+	}
+	if file.Others > 0 {
+		lines = append(lines, fmt.Sprintf("Skipped %s without an author or a text.", count(file.Others, "row")))
+	}
+	if file.Bad > 0 {
+		lines = append(lines, fmt.Sprintf("Skipped %s; see %s.", count(file.Bad, "bad row"), printable(i.file.SkipBad)))
+	}
 	if file.Continued > 0 {
 		lines = append(lines, fmt.Sprintf("%s began inside quotes and joined the row above; if quotes are just text, say --no-quotes.",
 			count(file.Continued, "line")))
@@ -93,7 +102,7 @@ func describeRows(file graphfile.Summary, report rrwd.ImportReport) string {
 		}
 		return fmt.Sprintf("Read %s: %s.", rows, joinCounts(counted{read.Items, "item"}, repeats, empty))
 	}
-	return fmt.Sprintf("Read %s: %s.", count(read.Rows+empty.n, "row"), joinCounts(
+	return fmt.Sprintf("Read %s: %s.", count(read.Rows+empty.n+int64(file.Filtered+file.Bad), "row"), joinCounts(
 		counted{read.Edges, "edge"},
 		repeats,
 		counted{read.SelfLoops - int64(file.Vertices), "self-loop"},

@@ -43,7 +43,7 @@ func queueRows(ctx context.Context, tx *store.Tx, state store.State, clock *cloc
 	case job.Graph.Kind() == store.BasketInput:
 		events = seq.Map(job.Graph.Items, func(item graph.Item) store.Change {
 			counts.Rows, counts.Items = counts.Rows+1, counts.Items+1
-			return store.Change{Op: graphstore.AddBasket, Source: item.Basket, Items: []string{item.Item}, At: item.At, Weight: 1}
+			return store.Change{Op: graphstore.AddBasket, Source: item.Basket, Items: []string{item.Item}, At: item.At, Weight: float64(max(item.Weight, 1))}
 		})
 	default:
 		return graph.QueueEdges(ctx, tx, job.Graph, state.Settings.Directed)

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/rrwd/rrwd/internal/engine/graph"
@@ -20,8 +21,14 @@ type event struct {
 	texts [3]string
 }
 
-func itemEvent(i graph.Item) event { return event{i.At, [3]string{i.Basket, i.Item}} }
-func (e event) item() graph.Item   { return graph.Item{At: e.at, Basket: e.texts[0], Item: e.texts[1]} }
+func itemEvent(i graph.Item) event {
+	return event{i.At, [3]string{i.Basket, i.Item, strconv.Itoa(int(i.Weight))}}
+}
+
+func (e event) item() graph.Item {
+	weight, _ := strconv.ParseInt(e.texts[2], 10, 32) // itemEvent wrote it.
+	return graph.Item{At: e.at, Basket: e.texts[0], Item: e.texts[1], Weight: int32(weight)}
+}
 
 func messageEvent(m crowdstore.Message) event { return event{m.At, [3]string{m.Author, m.ID, m.Text}} }
 

@@ -82,7 +82,7 @@ var basketRefusals = []refusal{
 	{"product_id,order_id,0\njam,1,2", options{}, `^line 1: .*is a number.*--header`},
 	{"Sales in March\nwhole milk,jam\ntea", options{Wide: true}, `^line 1: "Sales in March" could be a title.*--skip 1`},
 	{"March sales\n1 2 3\n4 5", options{Wide: true}, `^line 1: "March sales" could be a title.*--skip 1`},
-	{"1,jam", options{Wide: true, Basket: "1"}, `--wide.*--basket`},
+	{"1,jam", options{Wide: true, Item: "2"}, `--wide.*--item`},
 	{timed("2024-02-30"), options{}, `^line 2: .*no known spelling`},
 	{"", options{TimeFormat: "iso"}, `--time-format "iso"`},
 	{"basket,item\n1,", options{}, `^line 2: .*item is empty`},

@@ -1,6 +1,7 @@
 package graphfile
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 )
@@ -43,6 +44,9 @@ func (d delimited) read(in *input, cells []string) ([]string, error) {
 			continue
 		}
 		if cells, err = d.split(in, line, cells[:0]); err != nil {
+			if _, asks := errors.AsType[*Question](err); asks {
+				in.Rows++
+			}
 			return nil, err
 		}
 		if len(cells) == 1 && d.straySpaces {
@@ -61,6 +65,24 @@ func (d delimited) read(in *input, cells []string) ([]string, error) {
 		}
 	}
 }
+
+// eachRow visits the rows up to the end or the first error.
+func eachRow(in *input, d dialect, visit func(cells []string) error) (err error) {
+	var cells []string
+	for {
+		if cells, err = d.read(in, cells); err != nil {
+			if isEnd(err) {
+				return nil
+			}
+			return err
+		}
+		if err := visit(cells); err != nil {
+			return err
+		}
+	}
+}
+
+func (delimited) has(cells []string, place int) bool { return place < len(cells) }
 
 func hasCommentMark(line string) bool {
 	line = trimLeft(line, "")

@@ -4,13 +4,14 @@
 // Reading is layered, and each layer streams:
 //
 //	input     bytes to numbered lines: gzip, byte-order mark, line ends, look-ahead
-//	dialect   lines to cells: delimited text or JSON Lines
+//	dialect   lines to cells: delimited text or JSON
 //	table     cells to roles: which column is the source, the item, the time
 //	Reader    roles to validated values, and a [Summary]
 //
 // Matrix Market, GraphML, GML and Pajek have no columns to find, and go from
 // the input straight to edges.
 //
-// Whatever can be read in two ways is settled by the file itself or refused,
-// with the line, the value and the flag that settles it.
+// Whatever can be read in two ways is settled by the file itself, or refused with a [Question].
+// Code that raises one only proposes edits to the options. They are tried on the start of the file,
+// and those that work become its answers.
 package graphfile

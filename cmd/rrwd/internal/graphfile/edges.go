@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rrwd/rrwd"
@@ -12,22 +13,16 @@ import (
 // Edges opens a file of edges in any format. They come as written, repeats and
 // self-loops included; a vertex that has none comes as Edge{k, k, 0}.
 func Edges(r io.Reader, opts Options) (*Reader[rrwd.Edge], error) {
-	if opts.Wide {
-		return nil, errors.New("--wide is for baskets; add --as baskets")
-	}
-	in, err := open(r, opts)
-	if err != nil {
-		return nil, err
-	}
-	parse := graphParsers[in.Format]
-	if parse == nil {
-		if parse, err = openEdgeTable(in, opts); err != nil {
-			return nil, in.locate(err)
+	return openReader(r, opts, func(in *input, opts Options) (parser[rrwd.Edge], error) {
+		parse := graphParsers[in.Format]
+		if parse == nil {
+			return openEdgeRows(in, opts)
 		}
-	}
-	return &Reader[rrwd.Edge]{in, func(emit func(rrwd.Edge) error) error {
-		return parse(edgeSink{in, opts, emit})
-	}}, nil
+		if opts.Wide || opts.Matrix || opts.Split+opts.Records+opts.SkipBad != "" || len(opts.Where) > 0 {
+			return nil, fmt.Errorf("--wide, --matrix, --split, --records, --where and --skip-bad are for tables, and this is %s", in.Format)
+		}
+		return func(emit func(rrwd.Edge) error) error { return parse(edgeSink{in, opts, emit}) }, nil
+	})
 }
 
 var graphParsers = map[Format]func(edgeSink) error{
@@ -52,8 +47,11 @@ func (s edgeSink) edge(source, target string, weight float64) error {
 }
 
 func (s edgeSink) vertex(key string) error {
-	s.in.Vertices++
-	return s.edge(key, key, 0)
+	err := s.edge(key, key, 0)
+	if err == nil {
+		s.in.Vertices++
+	}
+	return err
 }
 
 // The order of the roles in a table of edges.
@@ -87,41 +85,74 @@ func endNames() (sources, targets []string) {
 func edgeRoles(opts Options) []role {
 	sources, targets := endNames()
 	return []role{
-		sourceValue:    {flag: "source", choice: opts.Source, names: sources, partners: targets},
-		targetValue:    {flag: "target", choice: opts.Target, names: targets, partners: sources},
+		sourceValue:    {flag: "source", choice: opts.Source, names: sources, partners: targets, suits: suitsEnd},
+		targetValue:    {flag: "target", choice: opts.Target, names: targets, partners: sources, suits: suitsEnd, many: true},
 		weightValue:    weightRole(opts),
-		directionValue: {optional: true, names: []string{"type"}}, // Gephi's
+		directionValue: {optional: true, many: true, names: []string{"type", "typ", "tipo"}}, // Gephi's
 	}
 }
 
-func openEdgeTable(in *input, opts Options) (func(edgeSink) error, error) {
-	if err := readKONECTBanner(in); err != nil {
-		return nil, err
+// openEdgeRows opens a table of edges: a list of them, an adjacency list or an adjacency matrix.
+func openEdgeRows(in *input, opts Options) (parser[rrwd.Edge], error) {
+	t, err := newTable(in, edgesKind, edgeRoles(opts), opts)
+	if err == nil {
+		err = readKONECTBanner(in)
 	}
-	t, err := openTable(in, edgeRoles(opts), opts)
+	switch {
+	case err != nil:
+		return nil, err
+	case opts.Wide:
+		return t.openAdjacencyList()
+	case t.hasObjects() && opts.Matrix:
+		return nil, errNoMatrix
+	case t.hasObjects():
+		err = t.openObjects()
+	default:
+		s := t.bestSample()
+		if isMatrix, err := t.isMatrix(s); err != nil {
+			return nil, err
+		} else if isMatrix {
+			return t.openMatrix(s)
+		}
+		err = t.openDelimited(s)
+	}
 	if err != nil {
 		return nil, err
 	}
-	weights := newWeights(in, opts, t.ahead(weightValue))
-	return func(sink edgeSink) error {
+	if t.numbered && opts.Target == "" && slices.ContainsFunc(t.free(), func(place int) bool { return numberedAlike(t.names[place], t.names[t.places[targetValue]]) }) {
+		return nil, ask(errors.New("the rows list more than two keys; see --as baskets and --wide, or choose two with --source and --target"),
+			func(a *Answer) { withKind(basketsKind)(a); withWide(a) })
+	}
+	return t.edgeList(), t.askAboutWeight()
+}
+
+func (t *table) edgeList() parser[rrwd.Edge] {
+	weights, separator := newWeights(t.in, t.opts, t.ahead(weightValue)), strings.TrimPrefix(t.opts.Split, NoColumn)
+	return func(emit func(rrwd.Edge) error) error {
+		var targets []string
+		var edges []rrwd.Edge
 		return t.each(func(values []string) error {
 			if kind := values[directionValue]; kind != "" {
-				in.declareNamed(kind)
+				t.in.declareNamed(kind)
 			}
-			source, target := values[sourceValue], values[targetValue]
-			if target == "" {
+			source := values[sourceValue]
+			if targets = splitList(targets[:0], values[targetValue], separator); cellAt(targets, 0) == "" {
 				if weight := values[weightValue]; weight != "" && weight != "0" {
 					return fmt.Errorf("%.40q has the weight %.40q but no target", source, weight)
 				}
-				return sink.vertex(source)
+				return edgeSink{in: t.in, emit: emit}.vertex(source)
 			}
 			weight, err := weights.parse(values[weightValue])
 			if err != nil {
 				return err
 			}
-			return sink.edge(source, target, weight)
+			edges = edges[:0]
+			for _, target := range targets {
+				edges = append(edges, rrwd.Edge{Source: source, Target: target, Weight: weight})
+			}
+			return emitAll(emit, edges)
 		})
-	}, nil
+	}
 }
 
 // readKONECTBanner notes what a first comment such as "% sym positive" declares.
@@ -133,7 +164,7 @@ func readKONECTBanner(in *input) error {
 	case strings.HasPrefix(banner, "% asym "):
 		in.declare(Directed)
 	case strings.HasPrefix(banner, "% bip "):
-		return fmt.Errorf("%.40q declares that each column numbers its own kind of vertex; read it with --as baskets", banner)
+		return ask(fmt.Errorf("%.40q declares that each column numbers its own kind of vertex; read it with --as baskets", banner), withKind(basketsKind))
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ var openings = []struct {
 	format  Format
 	pattern *regexp.Regexp
 }{
-	{JSONLines, regexp.MustCompile(`^(?:\s*\[\s*(?:[{\["]|-?\d+\s*,)|` + anyLine + `{0,8}\s*\{\s*"\w[^"]*"\s*:|\s*\{\s*")`)},
+	{JSONLines, regexp.MustCompile(`^(?:\s*\[\s*(?:[{\["]|-?\d+\s*,)|` + anyLine + `{0,8}\s*\{\s*"\w[^"]*"\s*:|\s*\{\s*"|\s*\[\s*\]\s*$|window\.[\w.]+ *= *\[)`)},
 	{MatrixMarket, regexp.MustCompile(`(?i)^\s*%%?MatrixMarket\b`)},
 	{GEXF, regexp.MustCompile(`^(?:\s|<[?!][^>]*>|<!--(?s:.*?)-->)*<(?:\w+:)?gexf[\s>]`)},
 	{GraphML, regexp.MustCompile(`^\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?graphml[\s>])`)},

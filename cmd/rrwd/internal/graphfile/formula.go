@@ -6,7 +6,8 @@ import "strings"
 // and shows it as text after an apostrophe. A key that has apostrophes there
 // already gains one more, so that taking one away is always right.
 
-func guardFormula(key string) string {
+// GuardFormula makes a cell one that a spreadsheet shows as text.
+func GuardFormula(key string) string {
 	if startsFormula(key) {
 		return "'" + key
 	}

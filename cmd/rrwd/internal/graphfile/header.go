@@ -25,7 +25,8 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 		header := s.rows[at]
 		if !opts.Header && s.couldBeData(at) {
 			in.row = header.first
-			return layout{}, fmt.Errorf("%.60q could be the header or data; say --no-header, or --header to read only what is below it", s.join(header))
+			return layout{}, ask(fmt.Errorf("%.60q could be the header or data; say --no-header, or --header to read only what is below it", s.join(header)),
+				withHeader, withNoHeader)
 		}
 		return layout{header.last, header.cells, s.rows[at+1:]}, nil
 	}
@@ -33,25 +34,44 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 	rows := s.rows[max(0, slices.IndexFunc(s.rows, func(row sampleRow) bool { return filled(row.cells) != 1 })):]
 	first, below := rows[0], rows[1:]
 	in.row = first.first
-	named := slices.ContainsFunc(roles, func(r role) bool { return r.find(first.cells) >= 0 })
-	switch headed := columnsHeadedBy(first, below); {
-	case opts.Header, headed > 0 && (named || headed == len(first.cells)), named && slices.ContainsFunc(roles, role.wantsName):
+	named := len(slices.DeleteFunc(slices.Clone(roles), func(r role) bool { return r.find(first.cells) < 0 }))
+	isWords := !slices.ContainsFunc(first.cells, isPlainNumber) && !anyRecurs(first, below, numberedAlike)
+	switch {
+	case opts.Header, columnsHeadedBy(first, below) > 0, numbersColumns(first, below), named > 0 && slices.ContainsFunc(roles, role.wantsName),
+		isWords && (named > 1 || len(first.cells) > 2 && s.itemHeader() == 0 ||
+			slices.ContainsFunc([]string{edgesKind, basketsKind, messagesKind}, func(kind string) bool { return hasRoles(first.cells, usualRoles(kind)) })):
 		if first.cells == nil {
 			return layout{}, errors.New("the header has a stray quote")
 		}
 		return layout{first.last, first.cells, below}, nil
 	case hasRoles(first.cells, roles) && slices.ContainsFunc(first.cells, isDigits) && !anyRecurs(first, below, sameKey):
-		return layout{}, fmt.Errorf("%.60q looks like a header, but one name is a number; say --header and choose that column by its place, or say --no-header",
-			s.join(first))
-	case headed > 0:
-		return layout{}, fmt.Errorf("%.60q looks like a header but has none of the usual names; name the columns with %s, or say --header, --no-header or --skip",
-			s.join(first), flagsOf(roles))
+		return layout{}, ask(fmt.Errorf("%.60q looks like a header, but one name is a number; say --header or --no-header", s.join(first)),
+			withHeader, withNoHeader)
 	}
 	l := layout{skip: first.first - 1, data: rows}
 	if names := s.commentedHeader(comment); namesRoles(names, roles) {
 		l.names = names
 	}
 	return l, nil
+}
+
+func withHeader(a *Answer)   { a.Options.Header = true }
+func withNoHeader(a *Answer) { a.Options.NoHeader = true }
+
+// numbersColumns reports whether a row is the 0,1,2 that pandas writes above columns without names.
+func numbersColumns(row sampleRow, below []sampleRow) bool {
+	if len(row.cells) > 2 && row.cells[0] == "" {
+		return row.cells[1] == "0" && counts(row.cells[1:])
+	}
+	return len(row.cells) > 1 && row.cells[0] == "0" && counts(row.cells) && all(column(below, 0), func(cell string) bool { return !isNumber(cell) })
+}
+
+// omitsRowNames reports whether each row begins with a number that has no heading, as R's write.table has it.
+// Between commas, one more cell is as likely a decimal comma.
+func (s sample) omitsRowNames(l layout) bool {
+	ids := column(l.data, 0)
+	return l.names != nil && s.delimiter != "," && all(ids, isDigits) && distinct(ids) == len(l.data) && len(column(l.data, len(l.names))) > 0 &&
+		!slices.ContainsFunc(l.data, func(row sampleRow) bool { return len(row.cells) != len(l.names)+1 }) && len(ids) > 1
 }
 
 // namedHeader returns the first row that names every required role, or -1.

@@ -34,9 +34,13 @@ func isEnd(err error) bool { return errors.Is(err, io.EOF) }
 type input struct {
 	itemNames itemNames
 	Summary
-	row     int    // the line that an error is blamed on
-	lineEnd string // what ended the last line
-	err     error  // why src gives no more: io.EOF, if all is well
+	inquiry
+	lastDirection string // the word that declareNamed saw last
+	rowText       string // the first line of the last row
+	records       bool   // each line stands for a record of a JSON document
+	row           int    // the line that an error is blamed on
+	lineEnd       string // what ended the last line
+	err           error  // why src gives no more: io.EOF, if all is well
 
 	precut bool // the text spells a [rowSource]
 	named  bool // whose first line names the columns
@@ -115,7 +119,8 @@ const byteOrderMark = "\ufeff"
 // rowLine is line for one that begins a row, where joined files leave their byte-order marks.
 func (in *input) rowLine() (string, error) {
 	line, err := in.line()
-	return strings.TrimPrefix(line, byteOrderMark), err
+	in.rowText = strings.TrimPrefix(line, byteOrderMark)
+	return in.rowText, err
 }
 
 func (in *input) lineLength() int {
@@ -163,8 +168,14 @@ func (in *input) remainder() io.Reader {
 }
 
 func (in *input) locate(err error) error {
+	if q, asks := errors.AsType[*Question](err); asks {
+		in.answer(q)
+	}
 	if in.row == 0 {
 		return err
+	}
+	if in.records {
+		return fmt.Errorf("record %d: %w", in.row, err)
 	}
 	return fmt.Errorf("line %d: %w", in.row, err)
 }

@@ -30,21 +30,18 @@ type nameCount struct {
 // addLabelColumn looks for labels among the columns that no role has taken. It comes last so that
 // a column such as "name" cannot change how the rest of the file is read.
 func (t *table) addLabelColumn() {
-	if t.places == nil { // The file has no rows.
-		return
-	}
 	free := slices.Clone(t.names)
 	for _, place := range t.places {
 		if place >= 0 && place < len(free) {
 			free[place] = ""
 		}
 	}
-	r := role{flag: "label", names: labelNames, optional: true, spare: true}
+	r := role{flag: "label", names: labelNames, optional: true, many: true}
 	if r.find([]string{cellAt(t.names, t.places[itemValue])}) == 0 { // The items are names already.
 		free = nil
 	}
 	t.roles, t.places = append(t.roles, r), append(t.places, r.find(free))
-	t.report(t.names)
+	t.report()
 }
 
 func (n itemNames) add(item, name string) {

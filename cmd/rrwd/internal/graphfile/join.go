@@ -31,6 +31,9 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 		if name = f.name; opts.Format == "" && sifName.MatchString(name) {
 			opts.Format = SIF
 		}
+		if tell := opts.OnBadRow; tell != nil {
+			opts.OnBadRow = func(line int, problem error, cells []string) error { return tell(line, files.named(name, problem), cells) }
+		}
 		reader, err := open(f.Reader, opts)
 		return reader, files.blame(name, err)
 	}

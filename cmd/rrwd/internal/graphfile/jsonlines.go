@@ -10,37 +10,72 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const maxMemberNames = 4096
+// maxPaths bounds the columns, since some objects use ids as the names of members.
+const maxPaths = 4096
 
-// jsonLines is the dialect of one object a line. Each member name is a column,
-// numbered in order of first appearance. Numbers keep their spelling, so large
-// ids stay exact.
+// jsonLines is the dialect of one object a line. Each path to a value, such as user.name, is a
+// column, numbered in order of first appearance. Numbers keep their spelling, so large ids stay exact.
 type jsonLines struct {
 	table   *table
-	names   []string
 	columns map[string]int
-	present []bool // of each column, in the last row
-	line    bytes.Buffer
+	options jsontext.Options
+
+	line    string
+	cells   []string
+	lists   map[int][]string // of the columns that lie in arrays
+	present []bool
+	buffer  bytes.Buffer
 	decoder jsontext.Decoder
 }
 
-func (t *table) openJSONLines() error {
-	j := &jsonLines{table: t, columns: map[string]int{}}
+func (t *table) openObjects() error {
+	j := &jsonLines{
+		table: t, columns: map[string]int{}, lists: map[int][]string{},
+		options: jsontext.AllowInvalidUTF8(t.kind == messagesKind),
+	}
 	t.dialect = j
 	for ahead := t.in.lookAhead(); ahead.Rows < sampleRows; {
-		if _, err := j.read(ahead, nil); isEnd(err) || errors.Is(err, errFarEnough) {
-			break
-		} else if err != nil {
-			t.in.row = ahead.row
-			return err
+		cells, err := j.read(ahead, nil)
+		if _, badRow := errors.AsType[*Question](err); err != nil && !badRow {
+			break // The real reading reports an error in its turn.
+		} else if err == nil {
+			t.sample = append(t.sample, sampleRow{cells: cells})
 		}
 	}
-	if j.names == nil {
+	if t.sample == nil {
+		t.places = slices.Repeat([]int{-1}, len(t.roles))
 		return nil
 	}
-	t.width = len(j.names)
-	return t.place(layout{names: j.names})
+	t.in.rows = [][]string{t.names}
+	for _, row := range t.sample[:min(len(t.sample), shownRows-1)] {
+		cells := slices.Clone(row.cells)
+		for place, cell := range cells {
+			if isList(cell) {
+				cells[place] = "[" + strings.Join(splitList(nil, cell, ""), ", ") + "]"
+			}
+		}
+		t.in.rows = append(t.in.rows, cells)
+	}
+	err := t.place()
+	if q, asks := errors.AsType[*Question](err); asks {
+		q.edits = slices.Concat(t.innerRecords(), q.edits)
+	}
+	return err
 }
+
+// innerRecords proposes the arrays of objects in a file of one object as its rows.
+func (t *table) innerRecords() (edits []edit) {
+	if len(t.sample) > 1 || t.opts.Records != "" {
+		return nil
+	}
+	paths, _ := outline(t.in.rest)
+	for _, path := range paths {
+		edits = append(edits, func(a *Answer) { a.Options.Records = path })
+	}
+	return edits
+}
+
+func (j *jsonLines) has(_ []string, place int) bool { return place >= 0 && j.present[place] }
 
 func (j *jsonLines) read(in *input, cells []string) ([]string, error) {
 	for {
@@ -54,114 +89,160 @@ func (j *jsonLines) read(in *input, cells []string) ([]string, error) {
 			in.Skipped++
 		default:
 			in.Rows++
-			if cells, err = j.members(line, cells); err != nil {
-				return nil, err
+			if err := j.object(line, cells); err != nil {
+				return nil, badRow(err)
 			}
-			return cells, j.checkRequired()
+			return j.cells, nil
 		}
 	}
 }
 
-func (j *jsonLines) members(line string, cells []string) ([]string, error) {
-	cells = append(cells[:0], make([]string, len(j.names))...)
+func (j *jsonLines) object(line string, cells []string) error {
+	j.line, j.cells = line, cells[:0]
+	j.cells = append(j.cells, make([]string, len(j.present))...)
 	clear(j.present)
-	j.line.Reset()
-	j.line.WriteString(line)
-	j.decoder.Reset(&j.line, jsontext.AllowInvalidUTF8(slices.ContainsFunc(j.table.roles, func(r role) bool { return r.prose })))
-	if open, err := j.decoder.ReadToken(); err != nil || open.Kind() != '{' {
-		return nil, fmt.Errorf("%.40q is not a JSON object; %s", line, jsonAdvice)
+	clear(j.lists)
+	j.buffer.Reset()
+	j.buffer.WriteString(line)
+	j.decoder.Reset(&j.buffer, j.options)
+	if j.decoder.PeekKind() != '{' {
+		return fmt.Errorf("%.40q is not a JSON object", line)
 	}
-	for j.decoder.PeekKind() != '}' {
-		name, _, err := j.value(line)
-		if err != nil {
-			return nil, err
-		}
-		column, err := j.column(name)
-		if err != nil {
-			return nil, err
-		}
-		if column == len(cells) {
-			cells = append(cells, "")
-		}
-		var nested bool
-		if cells[column], nested, err = j.value(line); err != nil {
-			return nil, err
-		}
-		if role := slices.Index(j.table.places, column); nested && role >= 0 && j.table.roles[role].spare {
-			cells[column] = ""
-		} else if nested && role >= 0 {
-			return nil, fmt.Errorf("%q is %.40s, and must be a string or a number", name, cells[column])
-		}
-		j.present[column] = true
+	if err := j.walk("", false); err != nil {
+		return err
 	}
-	if rest := strings.TrimSpace(line[j.decoder.InputOffset():]); rest != "}" {
-		return nil, fmt.Errorf("the object ends in %.40q; %s", rest, jsonAdvice)
+	if rest := strings.TrimSpace(line[j.decoder.InputOffset():]); rest != "" && rest != "," {
+		return fmt.Errorf("%.40q follows the object", rest)
 	}
-	return cells, nil
-}
-
-const jsonAdvice = "JSON Lines has one object on each line, as jq -c '.[]' writes them"
-
-// value returns the text of the next name or value: "" for null.
-func (j *jsonLines) value(line string) (text string, nested bool, err error) {
-	start := j.decoder.InputOffset()
-	for {
-		token, err := j.decoder.ReadToken()
-		if err != nil {
-			// Not wrapped: the end of a line must not pass for the end of the file.
-			return "", false, errors.New(err.Error() + "; " + jsonAdvice)
-		}
-		if depth := j.decoder.StackDepth(); depth > MaxDepth {
-			return "", false, errTooDeep
-		} else if depth > 1 {
-			continue
-		}
-		text = strings.TrimLeft(line[start:j.decoder.InputOffset()], " \t,:")
-		switch kind := token.Kind(); {
-		case kind == 'n':
-			return "", false, nil
-		case kind != '"':
-			return text, kind == '}' || kind == ']', nil
-		case strings.Contains(text, `\`):
-			return token.String(), false, nil
-		default:
-			return text[1 : len(text)-1], false, nil
-		}
-	}
-}
-
-// column numbers a name. Writers often leave a member out until it has a
-// value, so one that is new can still take an optional role.
-func (j *jsonLines) column(name string) (int, error) {
-	if column, known := j.columns[name]; known {
-		return column, nil
-	}
-	column := len(j.names)
-	if column == maxMemberNames {
-		return 0, fmt.Errorf("the objects use more than the limit of %d member names", maxMemberNames)
-	}
-	name = strings.Clone(name)
-	j.columns[name], j.names, j.present = column, append(j.names, name), append(j.present, false)
-	if t := j.table; t.places != nil {
-		for i, r := range t.roles {
-			if t.places[i] < 0 && r.choice == "" && r.find([]string{name}) == 0 {
-				t.places[i] = column
-			}
-		}
-		t.width = len(j.names)
-		t.report(j.names)
-	}
-	return column, nil
-}
-
-func (j *jsonLines) checkRequired() error {
-	if j.names == nil {
-		return errors.New("the object is empty")
-	}
-	for i, place := range j.table.places {
-		if !j.table.roles[i].optional && !j.present[place] {
-			return fmt.Errorf("the object has no %q", j.names[place])
-		}
+	for column, values := range j.lists {
+		j.cells[column] = listMark + strings.Join(values, listMark)
 	}
 	return nil
+}
+
+// walk puts the next value, and those inside it, into their columns.
+func (j *jsonLines) walk(path string, inList bool) error {
+	text, kind, err := j.token()
+	if err != nil {
+		return err
+	}
+	if kind != '{' && kind != '[' {
+		j.put(path, text, inList)
+		return nil
+	}
+	if path != "" && !j.isWanted(path) {
+		for depth := j.decoder.StackDepth(); err == nil && j.decoder.StackDepth() >= depth; {
+			_, _, err = j.token()
+		}
+		return err
+	}
+	if column, known := j.columns[path]; known && !inList {
+		j.cells[column], j.present[column] = listMark, true
+	}
+	for next := j.decoder.PeekKind(); next != '}' && next != ']'; next = j.decoder.PeekKind() {
+		inner := path
+		if kind == '{' {
+			name, _, err := j.token()
+			if err != nil {
+				return err
+			}
+			// Rich text is an array of strings and of objects that name their string alike.
+			if !inList || name != path {
+				inner = joinPath(path, name)
+			}
+		}
+		if err := j.walk(inner, inList || kind == '['); err != nil {
+			return err
+		}
+	}
+	if kind == '[' && j.table.places != nil {
+		j.markPresentBelow(path)
+	}
+	_, _, err = j.token()
+	return err
+}
+
+// markPresentBelow lets an empty array stand for no items, and not for a missing member.
+func (j *jsonLines) markPresentBelow(path string) {
+	for _, place := range j.table.places {
+		if place >= 0 && !j.present[place] && isWithin(j.table.names[place], path) {
+			j.cells[place], j.present[place] = listMark, true
+		}
+	}
+}
+
+func joinPath(path, name string) string {
+	if path == "" {
+		return name
+	}
+	return path + "." + name
+}
+
+func isWithin(path, outer string) bool {
+	rest, found := strings.CutPrefix(path, outer)
+	return found && (rest == "" || rest[0] == '.')
+}
+
+// isWanted reports whether a column that is read lies at or below a path. Until they are placed, all may be.
+func (j *jsonLines) isWanted(path string) bool {
+	t := j.table
+	within := func(place int) bool { return isWithin(cellAt(t.names, place), path) }
+	return t.places == nil || slices.ContainsFunc(t.places, within) || slices.ContainsFunc(t.conditions, func(c condition) bool { return within(c.place) })
+}
+
+// token returns the text of the next token: "" for null.
+func (j *jsonLines) token() (string, jsontext.Kind, error) {
+	start := j.decoder.InputOffset()
+	token, err := j.decoder.ReadToken()
+	if err != nil {
+		// Not wrapped: the end of a line must not pass for the end of the file.
+		return "", 0, errors.New(err.Error())
+	}
+	if j.decoder.StackDepth() > MaxDepth {
+		return "", 0, errTooDeep
+	}
+	text := strings.TrimLeft(j.line[start:j.decoder.InputOffset()], " \t,:")
+	switch kind := token.Kind(); {
+	case kind == 'n':
+		return "", kind, nil
+	case kind != '"':
+		return text, kind, nil
+	case strings.Contains(text, `\`):
+		// A NUL must not pass for the mark of a list. This byte is refused in a key too.
+		return strings.ReplaceAll(token.String(), listMark, "\xff"), kind, nil
+	default:
+		return text[1 : len(text)-1], kind, nil
+	}
+}
+
+// put fills a cell. Writers often leave a member out until it has a value, so a path that is new can
+// still take an optional role.
+func (j *jsonLines) put(path, text string, inList bool) {
+	t := j.table
+	column, known := j.columns[path]
+	if !known {
+		if column = len(t.names); column >= maxPaths && (t.places == nil || !j.takesRole(path, column)) {
+			return
+		}
+		path = strings.Clone(path)
+		j.columns[path], t.names, t.width = column, append(t.names, path), column+1
+		j.cells, j.present = append(j.cells, ""), append(j.present, false)
+		if t.places != nil {
+			j.takesRole(path, column)
+			t.report()
+		}
+	}
+	if j.cells[column], j.present[column] = text, true; inList {
+		j.lists[column] = append(j.lists[column], text)
+	}
+}
+
+func (j *jsonLines) takesRole(path string, column int) bool {
+	for i, r := range j.table.roles {
+		if j.table.places[i] < 0 && r.choice == "" && r.find([]string{path}) == 0 {
+			j.table.places[i] = column
+			return true
+		}
+	}
+	return false
 }

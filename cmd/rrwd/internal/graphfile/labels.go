@@ -11,7 +11,7 @@ func Labels(r io.Reader) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := openTable(in, []role{
+	t, err := openTable(in, labelsKind, []role{
 		{flag: "author", names: append(messageRoles(Options{})[messageAuthor].names, "id")},
 		{flag: "label", names: []string{"label", "class", "topic", "group"}},
 	}, Options{})

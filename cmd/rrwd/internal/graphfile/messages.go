@@ -2,8 +2,11 @@ package graphfile
 
 import (
 	"errors"
+	"fmt"
+	"hash/maphash"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/rrwd/rrwd"
@@ -20,47 +23,93 @@ const (
 func messageRoles(opts Options) []role {
 	at := timeRole(opts)
 	at.optional, at.guess = opts.Time == NoColumn, nil // crowds without times are seldom what was meant
-	at.names = slices.Concat(usualNames("sent posted published", "at", "", "time", "date"), at.names)
+	at.names = slices.Concat(usualNames("sent posted published", "at", "", "time", "date"), at.names, []string{"timeus"})
+	const people = "author user sender fromuser from account actor"
 	return []role{
-		messageAuthor: {flag: "author", choice: opts.Author, names: slices.Concat(
-			usualNames("author user screen sender fromuser", "name", "", "id"), []string{"handle", "nick", "from", "account"})},
+		// A display name comes last, since two people may share it.
+		messageAuthor: {flag: "author", choice: opts.Author, suits: suitsAuthor, defining: true, names: slices.Concat(
+			[]string{"author", "user"}, usualNames(people, "acct", "handle", "screenname", "username", "login"), []string{"screenname", "username"},
+			usualNames(people, "idstr", "id", "did"), usualNames("sender fromuser handle nick from account actor did", ""), usualNames(people, "name"))},
 		messageTime: at,
-		messageText: {flag: "text", choice: opts.Text, prose: true, names: usualNames("text fulltext body message content tweet comment post", "", "text")},
-		messageID: {flag: "id", choice: opts.ID, optional: true, names: append(
-			usualNames("message msg tweet post comment status", "id"), "idstr", "id")},
+		messageText: {
+			flag: "text", choice: opts.Text, suits: suitsText, defining: true, many: true,
+			names: usualNames("fulltext text body message content rawcontent tweet comment post", "", "text", "body", "content"),
+		},
+		// In a table of comments, post_id names the thread.
+		messageID: {flag: "id", choice: opts.ID, optional: true, names: slices.Concat(
+			usualNames("message msg comment tweet status", "id"), []string{"idstr", "id", "postid", "uri", "cid"})},
 	}
 }
 
 // Messages opens a file with one message a row.
 func Messages(r io.Reader, opts Options) (*Reader[rrwd.Message], error) {
-	in, err := open(r, opts)
-	if err != nil {
-		return nil, err
-	}
+	return openReader(r, opts, openMessages)
+}
+
+// deletedAuthor is what Reddit calls everyone who has left.
+const deletedAuthor = "[deleted]"
+
+func openMessages(in *input, opts Options) (parser[rrwd.Message], error) {
 	if _, err := in.lookAhead().line(); isEnd(err) { // nobody said anything, so there are no columns to find
-		return &Reader[rrwd.Message]{in, func(func(rrwd.Message) error) error { return nil }}, nil
+		return func(func(rrwd.Message) error) error { return nil }, nil
 	}
-	t, err := openTable(in, messageRoles(opts), opts)
-	if err != nil {
-		return nil, in.locate(err)
+	t, err := openTable(in, messagesKind, messageRoles(opts), opts)
+	if q, asks := errors.AsType[*Question](err); asks && t != nil && t.lacksOnlyTime() {
+		q.edits = append(q.edits, withColumn("time", NoColumn))
 	}
-	if opts.Time == NoColumn && opts.Text == "" && !in.Header && len(in.Unused) > 0 {
-		return nil, errors.New("without a header or a time, more than one column could be the text; give its number, as in --text 3")
-	}
-	times, err := newTimes(opts, t.ahead(messageTime))
 	if err != nil {
 		return nil, err
 	}
-	return &Reader[rrwd.Message]{in, func(emit func(rrwd.Message) error) error {
-		return t.each(func(values []string) error {
-			at, err := times.parse(values[messageTime])
-			if err != nil {
+	times, err := t.times(messageTime)
+	return func(emit func(rrwd.Message) error) error {
+		said := map[uint64]uint64{}
+		return t.each(func(values []string) (err error) {
+			m := rrwd.Message{Author: values[messageAuthor], Text: values[messageText], ID: values[messageID]}
+			if m.Author == deletedAuthor {
+				in.Others++
+				return nil
+			}
+			if isList(m.Text) {
+				m.Text = strings.ReplaceAll(m.Text, listMark, "")
+			}
+			if m.At, err = times.parse(values[messageTime]); err != nil {
 				return err
 			}
-			if !utf8.ValidString(values[messageText]) {
+			if err := errors.Join(checkUnrounded(m.Author), t.checkID(said, m)); err != nil {
+				return err
+			}
+			if !utf8.ValidString(m.Text) {
 				in.NotUTF8++
 			}
-			return emit(rrwd.Message{Author: values[messageAuthor], Text: values[messageText], At: at, ID: values[messageID]})
+			return emit(m)
 		})
-	}}, nil
+	}, err
+}
+
+func (t *table) lacksOnlyTime() bool {
+	return t.places != nil && t.places[messageAuthor] >= 0 && t.places[messageText] >= 0 && t.places[messageTime] < 0
+}
+
+// checkID asks if an id that the user did not choose comes again with another message, which would be
+// dropped as a resend. said holds hashes of the recent messages by those of their ids.
+func (t *table) checkID(said map[uint64]uint64, m rrwd.Message) error {
+	if m.ID == "" || t.opts.ID != "" {
+		return nil
+	}
+	if len(said) == maxWatched {
+		clear(said)
+	}
+	id, content := maphash.String(watchSeed, m.ID), maphash.Comparable(watchSeed, [2]string{m.Author, m.Text})
+	if earlier, seen := said[id]; !seen || earlier == content {
+		said[id] = content
+		return nil
+	}
+	var edits []edit
+	for _, place := range t.free() {
+		if cells := t.column(place); distinct(cells) == len(t.sample) && t.roles[messageID].find([]string{cellAt(t.names, place)}) == 0 {
+			edits = append(edits, withColumn("id", t.reference(place)))
+		}
+	}
+	return ask(fmt.Errorf("two different messages have the id %.40q; say --id none, or --id %s to keep only the first",
+		m.ID, t.reference(t.places[messageID])), append(edits, withColumn("id", NoColumn))...)
 }

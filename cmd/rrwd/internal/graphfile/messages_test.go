@@ -42,7 +42,7 @@ func TestMessagesWithoutTimesAreAChoice(t *testing.T) {
 
 func TestMessageRefusals(t *testing.T) {
 	assertRefusals(t, graphfile.Messages, []refusal{
-		{"ana,45376,hello", options{Time: graphfile.NoColumn}, `--text 3`},
+		{"ana,45376,hello", options{Time: graphfile.NoColumn}, `--author and --text`},
 		{"author\ttime\ttext\nana\t2024-03-09\t\"Hello\n", options{}, `^line 2: .*never closed.*--no-quotes`},
 	})
 }

@@ -17,25 +17,32 @@ var labelNames = slices.Concat([]string{"label"}, usualNames(itemStems+" lineite
 // Names opens a file with a key and its label in each row. It passes over a row without a label,
 // so that an empty column cannot erase what is stored.
 func Names(r io.Reader, opts Options) (*Reader[rrwd.Label], error) {
-	in, err := open(r, opts)
+	return openReader(r, opts, openNames)
+}
+
+func nameRoles(opts Options) []role {
+	return []role{
+		{flag: "key", choice: opts.Key, suits: suitsAuthor, names: slices.Concat([]string{"vertex", "key"}, usualNames(itemStems+" node", "id"), []string{"id"},
+			usualNames(itemStems, "no", "number", "code", "key"), usualNames("sku code node "+itemStems, ""))},
+		{flag: "label", choice: opts.Label, suits: suitsText, names: slices.Concat(labelNames, usualNames(itemStems, ""))},
+	}
+}
+
+func openNames(in *input, opts Options) (parser[rrwd.Label], error) {
+	t, err := openTable(in, labelsKind, nameRoles(opts), opts)
 	if err != nil {
 		return nil, err
 	}
-	t, err := openTable(in, []role{
-		{flag: "key", choice: opts.Key, names: slices.Concat([]string{"vertex", "key"}, usualNames(itemStems+" node", "id"), []string{"id"},
-			usualNames(itemStems, "no", "number", "code", "key"), usualNames("sku code node "+itemStems, ""))},
-		{flag: "label", choice: opts.Label, names: slices.Concat(labelNames, usualNames(itemStems, ""))},
-	}, opts)
-	if err != nil {
-		return nil, in.locate(err)
-	}
-	return &Reader[rrwd.Label]{in, func(emit func(rrwd.Label) error) error {
+	return func(emit func(rrwd.Label) error) error {
 		return t.each(func(values []string) error {
 			if strings.TrimSpace(values[1]) == "" {
 				return nil
 			}
-			in.Labels++
-			return emit(rrwd.Label{Vertex: values[0], Label: values[1]})
+			err := emit(rrwd.Label{Vertex: values[0], Label: values[1]})
+			if err == nil {
+				in.Labels++
+			}
+			return err
 		})
-	}}, nil
+	}, nil
 }

@@ -38,7 +38,7 @@ func TestNamesInAFileOfBaskets(t *testing.T) {
 		"a customer's":        {"order,sku,name\n1,7,Ann\n1,8,Ann\n2,7,Bo\n2,8,Bo\n", options{}, ""},
 		"the item itself":     {"order,name,product_name\n1,Ann,Tent\n", options{}, ""},
 		"refused":             {"order,sku,name\n1,7,Tent\n", options{Label: graphfile.NoColumn}, ""},
-		"no header":           {"1,7,Tent\n", options{}, ""},
+		"no header":           {"1,7,Tent\n", options{Basket: "1", Item: "2"}, ""},
 		"nested":              {`{"order": 1, "sku": 7, "name": {"en": "Tent"}}`, options{}, ""},
 		"too long":            {"order,sku,name\n1,7,x" + strings.Repeat("é", 600), options{}, "7=x" + strings.Repeat("é", 511)},
 	} {

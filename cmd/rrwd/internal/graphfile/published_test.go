@@ -14,7 +14,7 @@ import (
 // published returns a file of other people's data, which is kept beside the project.
 func published(t *testing.T, name string) string {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join("..", "..", "..", "shared", "data", name))
+	content, err := os.ReadFile(filepath.Join("..", "..", "..", "..", "..", "shared", "data", name))
 	if os.IsNotExist(err) {
 		t.Skip("the published data is absent")
 	}

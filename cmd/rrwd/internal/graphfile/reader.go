@@ -2,6 +2,7 @@ package graphfile
 
 import (
 	"errors"
+	"io"
 	"iter"
 )
 
@@ -15,6 +16,19 @@ type Value interface{ Validate() error }
 type Reader[T Value] struct {
 	in    *input
 	parse func(emit func(T) error) error
+}
+
+// openReader opens a file as one kind of table.
+func openReader[T Value](r io.Reader, opts Options, openKind func(*input, Options) (parser[T], error)) (*Reader[T], error) {
+	in, err := open(r, opts)
+	if err != nil {
+		return nil, err
+	}
+	parse, err := openKind(in, opts)
+	if err != nil {
+		return nil, in.locate(err)
+	}
+	return &Reader[T]{in, parse}, nil
 }
 
 // All yields the file's values, each one valid, and ends after the first error.

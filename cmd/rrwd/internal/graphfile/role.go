@@ -1,6 +1,7 @@
 package graphfile
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,11 +13,28 @@ type role struct {
 	choice   string   // the flag's value: a name, a number or NoColumn
 	names    []string // usual names, simplified, the likeliest first
 	partners []string // if set, the name that goes with each of names
+	// rivals are groups of stems, of which none is likelier than another in its group.
+	rivals   []string
 	optional bool
-	spare    bool // left empty rather than refused if it is an object or a list
-	prose    bool // cleaned rather than refused if it is no valid Unicode
+	many     bool // a cell may be a list
+	defining bool // a JSON object without it is an event of another kind, and is counted
 	// guess places an optional role in a file without a header, or returns -1.
-	guess func(rows []sampleRow) (int, error)
+	guess func(*table) int
+	// suits scores a column, to propose it where no name is known.
+	suits func(t *table, place int) int
+}
+
+// usualRoles has the roles of each kind of table, before any flag.
+func usualRoles(kind string) []role {
+	switch kind {
+	case edgesKind:
+		return edgeRoles(Options{})
+	case basketsKind:
+		return basketRoles(Options{})
+	case messagesKind:
+		return messageRoles(Options{Time: NoColumn})
+	}
+	return nameRoles(Options{})
 }
 
 // usualNames spells each of the stems with each of the endings.
@@ -29,8 +47,14 @@ func usualNames(stems string, endings ...string) (names []string) {
 	return names
 }
 
-// simplify makes "Order ID", "order_id" and "#orderId" one name.
+// decoration matches the objects that services wrap a record in, and a type after a name.
+var decoration = regexp.MustCompile(`^(?:(?:data|post|tweet|commit|record|object|node|value)\.)+|\b:(?:token|float|int|long|double|string)\w*$`)
+
+// simplify makes "Order ID", "order_id", "#orderId", "data.order.id" and "order_id:token" one name.
 func simplify(name string) string {
+	if strings.ContainsAny(name, ".:") {
+		name = decoration.ReplaceAllString(name, "")
+	}
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
@@ -53,21 +77,47 @@ func (r role) find(header []string) int {
 		}
 		names, partners = []string{simplify(r.choice)}, nil
 	}
-	simple := make([]string, len(header))
+	places := make(map[string]int, len(header))
 	for place, name := range header {
-		simple[place] = simplify(name)
+		// Of "id" and "post.id", the outer one is the row's own.
+		simple := simplify(name)
+		if other, taken := places[simple]; !taken || strings.Count(name, ".") < strings.Count(header[other], ".") {
+			places[simple] = place
+		}
 	}
 	unpaired := -1
 	for i, name := range names {
-		switch place := slices.Index(simple, name); {
-		case place < 0 || name == "":
-		case partners == nil || slices.Contains(simple, partners[i]):
+		place, found := places[name]
+		if !found || name == "" {
+			continue
+		}
+		if partners == nil {
 			return place
-		case unpaired < 0:
+		}
+		if _, paired := places[partners[i]]; paired {
+			return place
+		} else if unpaired < 0 {
 			unpaired = place
 		}
 	}
 	return unpaired
+}
+
+// areRivals reports whether b could play the role as well as a: it has another stem of a's group,
+// or ends in a likelier name, as user_session does beside user_id.
+func (r role) areRivals(a, b string) bool {
+	a, b = simplify(a), simplify(b)
+	if r.rivals != nil && slices.ContainsFunc(r.names[:max(slices.Index(r.names, a), 0)], func(name string) bool {
+		return len(name) > len("item") && strings.HasSuffix(b, name)
+	}) {
+		return true
+	}
+	return slices.Contains(r.names, b) && slices.ContainsFunc(r.rivals, func(group string) bool {
+		stemOf := func(name string) int {
+			return slices.IndexFunc(strings.Fields(group), func(stem string) bool { return strings.HasPrefix(name, stem) })
+		}
+		return min(stemOf(a), stemOf(b)) >= 0 && stemOf(a) != stemOf(b)
+	})
 }
 
 // namesRoles reports whether the cells are a header with every required role.
@@ -77,14 +127,4 @@ func namesRoles(cells []string, roles []role) bool {
 
 func hasRoles(cells []string, roles []role) bool {
 	return !slices.ContainsFunc(roles, func(r role) bool { return !r.optional && r.find(cells) < 0 })
-}
-
-func flagsOf(roles []role) string {
-	var flags []string
-	for _, r := range roles {
-		if !r.optional {
-			flags = append(flags, "--"+r.flag)
-		}
-	}
-	return strings.Join(flags, " and ")
 }

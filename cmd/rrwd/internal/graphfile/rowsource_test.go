@@ -22,7 +22,7 @@ func TestRowSourceKeepsItsCells(t *testing.T) {
 			row, rows = rows[0], rows[1:]
 			return row, nil
 		}})
-		table, err := openTable(in, edgeRoles(Options{}), Options{})
+		table, err := openTable(in, edgesKind, edgeRoles(Options{}), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -42,35 +42,40 @@ func takeSample(in *input, d delimited) sample {
 // bestSample splits the first rows by the given delimiter, or else by the one
 // that scores highest.
 func bestSample(in *input, opts Options, score func(sample) int) sample {
-	if in.precut {
-		return takeSample(in, delimited{delimiter: "\t", precut: true})
-	}
 	candidates := delimiters
-	switch opts.Delimiter {
-	case "":
-	case "tab", `\t`:
+	if opts.Delimiter != "" {
+		candidates = []string{spelled(opts.Delimiter)}
+	}
+	if in.precut {
 		candidates = []string{"\t"}
-	case "space":
-		candidates = []string{spaces}
-	default:
-		candidates = []string{opts.Delimiter}
 	}
 	best := sample{delimited: delimited{delimiter: ",", loneCells: opts.Wide}}
 	bestScore := -1
 	for _, delimiter := range candidates {
-		s := takeSample(in, delimited{delimiter: delimiter, noQuotes: opts.NoQuotes, loneCells: opts.Wide})
+		s := takeSample(in, delimited{delimiter: delimiter, noQuotes: opts.NoQuotes, loneCells: opts.Wide, precut: in.precut})
 		// Where nothing splits, a comma gives the least surprising report.
 		if n := score(s); n > bestScore || bestScore == 0 && delimiter == "," {
 			best, bestScore = s, n
 		}
 	}
-	in.Delimiter = best.delimiter
+	if !in.precut {
+		in.Delimiter = best.delimiter
+	}
+	in.rows = nil
+	for _, row := range best.rows[:min(len(best.rows), shownRows)] {
+		in.rows = append(in.rows, row.cells)
+	}
 	return best
 }
 
 // regularity scores how much the rows look like those of one table.
 func (s sample) regularity() (score int) {
 	for _, row := range s.rows {
+		// Split at its blank, "green tea,cake" would seem to have two keys.
+		if s.delimiter == spaces && slices.ContainsFunc(row.cells[:min(len(row.cells), 2)], holdsDelimiter) {
+			score -= 4
+			continue
+		}
 		if len(row.cells) < 2 {
 			continue
 		}
@@ -83,8 +88,11 @@ func (s sample) regularity() (score int) {
 			score++
 		}
 	}
-	return score
+	// A wrong delimiter breaks quoted cells into more rows, which must not count for it.
+	return max(score, 0) * sampleRows / max(len(s.rows), 1)
 }
+
+func holdsDelimiter(cell string) bool { return strings.ContainsAny(cell, ",;") && !isNumber(cell) }
 
 func holdsOwnCommas(cell string) bool {
 	return isPythonDict(cell) || strings.Contains(cell, ",") && isNumber(cell)
@@ -93,7 +101,7 @@ func holdsOwnCommas(cell string) bool {
 // column returns the filled cells that the rows have in one place.
 func column(rows []sampleRow, place int) (cells []string) {
 	for _, row := range rows {
-		if place < len(row.cells) && row.cells[place] != "" {
+		if 0 <= place && place < len(row.cells) && row.cells[place] != "" {
 			cells = append(cells, row.cells[place])
 		}
 	}

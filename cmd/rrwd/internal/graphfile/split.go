@@ -9,6 +9,8 @@ import (
 
 var errUnclosed = errors.New("a quote is opened and never closed")
 
+func withNoQuotes(a *Answer) { a.Options.NoQuotes = true }
+
 // splitPlain is split in one pass, for the great majority of lines: those with
 // two or more cells, none empty, and no blank, quote, comment mark or brace.
 func (d delimited) splitPlain(line string, cells []string) (_ []string, ok bool) {
@@ -72,13 +74,13 @@ func (d delimited) cut(line string) (cell, rest string, found bool) {
 
 func (d delimited) cutQuoted(in *input, line string) (cell, rest string, found bool, err error) {
 	if cell, rest, err = unquote(in, line[1:]); errors.Is(err, errUnclosed) && !d.keysAreNumbers {
-		return "", "", false, fmt.Errorf("%w; if quotes are just text, say --no-quotes", err)
+		return "", "", false, ask(fmt.Errorf("%w; if quotes are just text, say --no-quotes", err), withNoQuotes)
 	} else if err != nil {
 		return "", "", false, err
 	}
 	padding, rest, found := d.cut(rest)
 	if trimRight(padding) != "" {
-		err = fmt.Errorf("%.40q follows the quoted cell %.40q; double a quote inside a cell, or see --delimiter and --no-quotes", padding, cell)
+		err = badRow(fmt.Errorf("%.40q follows the quoted cell %.40q; double a quote inside a cell, or see --no-quotes", padding, cell), withNoQuotes)
 	}
 	if !d.keysAreNumbers { // else it is a label, which no export has guarded
 		cell = unguardFormula(cell)

@@ -1,6 +1,6 @@
 package graphfile
 
-import "strings"
+import "regexp"
 
 // A Summary says how a file was read. In every format but XML, GML and node-link JSON,
 // whose rows are elements and whose lines are not counted,
@@ -20,6 +20,10 @@ type Summary struct {
 	Empty     int `json:"empty"`     // blank, or delimiters alone
 	Skipped   int `json:"skipped"`   // titles, headers and comments
 	Continued int `json:"continued"` // lines begun inside a quoted cell
+
+	Filtered int `json:"filtered,omitempty"` // rows that --where left out
+	Bad      int `json:"bad,omitempty"`      // rows that --skip-bad left out
+	Others   int `json:"others,omitempty"`   // rows among messages that have no author or no text
 
 	Values     int `json:"values"`     // edges or items yielded, Vertices included
 	Vertices   int `json:"vertices"`   // without edges, yielded as Edge{k, k, 0}
@@ -63,12 +67,18 @@ func (s *Summary) declare(d Direction) {
 	s.Direction = d
 }
 
+// directionWord matches "directed" in the languages that Gephi speaks, after what negates it.
+var directionWord = regexp.MustCompile(`(?i)^(un|non?|não|ne|nie|не|无|無)?[ -]?(?:directed|orient[éae]\pL*|dirigid[ao]|direcionad[ao]|gerichtet|` +
+	`skierowan[ay]|ориентированн\pL+|有?向)$`)
+
 // declareNamed notes a direction given as a word, and ignores other words.
-func (s *Summary) declareNamed(word string) {
-	for _, d := range [...]Direction{Undirected, Directed} {
-		if strings.EqualFold(word, string(d)) {
-			s.declare(d)
-		}
+func (in *input) declareNamed(word string) {
+	if word == in.lastDirection {
+		return
+	}
+	in.lastDirection = word
+	if parts := directionWord.FindStringSubmatch(word); parts != nil {
+		in.declare(directionOf(parts[1] == ""))
 	}
 }
 

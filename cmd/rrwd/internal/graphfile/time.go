@@ -14,23 +14,14 @@ import (
 
 func timeRole(opts Options) role {
 	return role{
-		flag: "time", choice: opts.Time, optional: true, guess: guessTime,
+		flag: "time", choice: opts.Time, optional: true, suits: suitsTime,
+		guess: func(t *table) int { return t.firstFree(isTime) },
 		names: slices.Concat(
-			usualNames("timestamp datetime ts at createdat orderedat created unixtime epoch when", "", "utc"),
+			usualNames("timestamp datetime ts at createdat orderedat created datecreated unixtime epoch when", "utc", ""),
 			usualNames("order invoice purchase transaction event visit", "timestamp", "datetime", "date", "time"),
 			[]string{"date", "time"}, // of the two, the date is the one that can stand alone
 		),
 	}
-}
-
-// guessTime takes the first column after the keys that holds times alone.
-func guessTime(rows []sampleRow) (int, error) {
-	for place := 2; len(column(rows, place)) > 0; place++ {
-		if all(column(rows, place), isTime) {
-			return place, nil
-		}
-	}
-	return -1, nil
 }
 
 func isTime(cell string) bool {
@@ -56,6 +47,19 @@ func newTimes(opts Options, ahead iter.Seq[string]) (*times, error) {
 	return &times{convention: convention[time.Time]{readings: readings, equal: time.Time.Equal, ahead: ahead}}, err
 }
 
+// times reads the column of a role, together with the next if that holds the time of day to its date.
+func (t *table) times(role int) (*times, error) {
+	place, isLayout := t.places[role], strings.Contains(t.opts.TimeFormat, "06")
+	if !isLayout && slices.Contains(t.free(), place+1) && all(t.column(place+1), clockTime.MatchString) &&
+		all(t.column(place), func(cell string) bool { return isDate(cell) && isDate(cell+" 10:00") }) {
+		t.clock = place + 1
+		t.report()
+	}
+	return newTimes(t.opts, t.ahead(role))
+}
+
+func withTimeFormat(format string) edit { return func(a *Answer) { a.Options.TimeFormat = format } }
+
 // parse returns the time in a cell: zero if it is empty.
 func (t *times) parse(cell string) (time.Time, error) {
 	switch cell {
@@ -67,13 +71,18 @@ func (t *times) parse(cell string) (time.Time, error) {
 	at, err := t.read(cell)
 	switch {
 	case errors.Is(err, errAmbiguous):
-		return at, fmt.Errorf("time %.40q could have the day or the month first; say --time-format dmy or --time-format mdy", cell)
+		return at, ask(fmt.Errorf("time %.40q could have the day or the month first; say --time-format dmy or --time-format mdy", cell),
+			withTimeFormat("dmy"), withTimeFormat("mdy"))
 	case err != nil && isTime(cell):
 		return at, fmt.Errorf("time %.40q is not spelled like the rest of the column; see --time-format", cell)
 	case err != nil && zoneName.MatchString(cell) && !strings.Contains(cell, "GMT"):
 		return at, fmt.Errorf("time %.40q names a zone, and such names are ambiguous; replace it with an offset such as -05:00", cell)
 	case err != nil:
-		return at, fmt.Errorf("time %.40q is in no known spelling; set --time-format (%s), or say --time %s", cell, timeFormats, NoColumn)
+		edits := []edit{withColumn("time", NoColumn)}
+		if days, _ := withDecimalPoint(strings.Replace(cell, ",", ".", 1)); 30_000 < days && days < 60_000 { // 1982 to 2064
+			edits = slices.Insert(edits, 0, withTimeFormat("excel"))
+		}
+		return at, badRow(fmt.Errorf("time %.40q is in no known spelling; set --time-format (%s), or say --time %s", cell, timeFormats, NoColumn), edits...)
 	}
 	t.lastCell, t.last = cell, at.UTC()
 	return t.last, nil

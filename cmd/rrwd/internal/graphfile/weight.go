@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -18,18 +19,40 @@ type weights struct {
 
 func weightRole(opts Options) role {
 	return role{
-		flag: "weight", choice: opts.Weight, optional: true, guess: guessWeight,
-		names: usualNames("weight edgeweight similarity sim score strength value count frequency freq w wt support", "", "s"),
+		flag: "weight", choice: opts.Weight, optional: true, guess: guessWeight, suits: suitsWeight,
+		names: usualNames("weight edgeweight combinedscore "+measures, "", "s"), rivals: []string{measures},
 	}
 }
 
-// guessWeight takes the third column, unless it is as likely a time.
-func guessWeight(rows []sampleRow) (int, error) {
+const measures = "similarity sim score strength value count frequency freq w wt support"
+
+// guessWeight takes the third column, unless it holds words or times, or a later one could be the weight too.
+func guessWeight(t *table) int {
 	const third = 2
-	if cells := column(rows, third); all(cells, isTime) {
-		return -1, fmt.Errorf("column 3 holds values such as %.40q, which look like times; say --weight 3 or --weight %s", cells[0], NoColumn)
+	cells := t.column(third)
+	if slices.Contains(t.places, third) || all(cells, isTime) ||
+		len(cells) > 0 && !slices.ContainsFunc(cells, func(cell string) bool { return isNumber(cell) || isPythonDict(cell) }) ||
+		t.in.Direction == "" && len(t.candidates(t.roles[weightValue])) > 1 {
+		return -1
 	}
-	return third, nil
+	return third
+}
+
+// askAboutWeight refuses to weigh every edge 1 while a column of numbers goes unread.
+func (t *table) askAboutWeight() error {
+	if t.places[weightValue] >= 0 || t.opts.Weight != "" {
+		return nil
+	}
+	none := withColumn("weight", NoColumn)
+	if cells := t.column(2); t.names == nil && slices.Contains(t.free(), 2) && all(cells, isTime) {
+		return ask(fmt.Errorf("column 3 holds values such as %.40q, which look like times; say --weight 3 or --weight %s", cells[0], NoColumn),
+			none, withColumn("weight", "3"))
+	}
+	if edits := t.proposals([]int{weightValue}); len(edits) > 0 {
+		return ask(fmt.Errorf("no column is known as the weight, but some hold numbers; choose one with --weight, or say --weight %s", NoColumn),
+			append(edits[:min(len(edits), maxAnswers-1)], none)...)
+	}
+	return nil
 }
 
 func newWeights(in *input, opts Options, ahead iter.Seq[string]) *weights {
@@ -61,13 +84,14 @@ func (w *weights) parse(cell string) (float64, error) {
 	case errors.Is(err, errUnreadable) && isNumber(cell):
 		return 0, fmt.Errorf("weight %.40q does not use the decimal mark of the rest of the file; see --decimal", cell)
 	case errors.Is(err, errUnreadable):
-		return 0, fmt.Errorf("weight %.40q is not a number; choose another column with --weight, or say --weight %s", cell, NoColumn)
+		return 0, badRow(fmt.Errorf("weight %.40q is not a number; see --weight", cell), withColumn("weight", NoColumn))
 	case w.in.Delimiter != ";" && !strings.Contains(cell, ","):
 		// Semicolons are what programs write where 1.234 can be a whole number.
 		w.settle(true)
 		return w.parse(cell)
 	default:
-		return 0, fmt.Errorf("weight %.40q could have decimals or thousands; say --decimal . or --decimal ,", cell)
+		return 0, ask(fmt.Errorf("weight %.40q could have decimals or thousands; say --decimal . or --decimal ,", cell),
+			func(a *Answer) { a.Options.Decimal = "." }, func(a *Answer) { a.Options.Decimal = "," })
 	}
 }
 

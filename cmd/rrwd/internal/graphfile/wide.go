@@ -4,42 +4,112 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rrwd/rrwd"
 )
 
 const fileHashBytes = 8
 
-func openWideBaskets(in *input, opts Options) (basketParser, error) {
-	opts.Header = opts.Header || in.named
-	if in.Format != CSV && !in.precut {
-		return nil, fmt.Errorf("--wide reads delimited text, and this is %s", in.Format)
+// isMissing reports whether a cell is how pandas, R or a database spells a missing value.
+func isMissing(cell string) bool {
+	switch cell {
+	case "nan", "NaN", "NA", "<NA>", "None", "NULL", `\N`:
+		return true
 	}
-	s := bestSample(in, opts, sample.splitRows)
-	unused, err := s.passWideHeader(in, opts)
+	return false
+}
+
+// openWide opens a table whose rows are lists of keys. keys drops the cells of a row that are none.
+func (t *table) openWide() (keys func(cells []string) []string, _ error) {
+	if t.hasObjects() {
+		return nil, errors.New("--wide reads delimited text or arrays, and these are objects")
+	}
+	opts := t.opts
+	opts.Wide = t.kind == basketsKind // A basket may be one hashtag, but networkx begins its lists with "#name.py".
+	s := bestSample(t.in, opts, sample.splitRows)
+	header, unused, err := s.wideHeader(t.in, t.opts)
 	if err != nil {
 		return nil, err
 	}
+	// A data frame pads every row to the same length.
+	padded := !slices.ContainsFunc(s.rows, func(row sampleRow) bool { return len(row.cells) != s.width })
+	var kept []string
+	return func(cells []string) []string {
+		for padded && len(cells) > 1 && isMissing(cells[len(cells)-1]) {
+			cells = cells[:len(cells)-1]
+		}
+		kept = kept[:0]
+		for place, cell := range cells {
+			if cell != "" && !unused[place] {
+				kept = append(kept, cell)
+			}
+		}
+		return kept
+	}, t.openUnplaced(s, header)
+}
+
+// openAdjacencyList reads each row as a vertex and its neighbours.
+func (t *table) openAdjacencyList() (parser[rrwd.Edge], error) {
+	keys, err := t.openWide()
+	return func(emit func(rrwd.Edge) error) error {
+		var edges []rrwd.Edge
+		return t.eachRow(func(cells []string) error {
+			source := cells[0]
+			cells[0] = ""
+			if edges = edges[:0]; t.in.Delimiter == spaces {
+				source = strings.TrimSuffix(source, ":")
+			}
+			for _, target := range keys(cells) {
+				edges = append(edges, rrwd.Edge{Source: source, Target: target, Weight: 1})
+			}
+			if cells[0] = source; len(edges) == 0 {
+				return edgeSink{in: t.in, emit: emit}.vertex(source)
+			}
+			return emitAll(emit, edges)
+		})
+	}, err
+}
+
+func (t *table) openWideBaskets() (parser[rrwd.BasketItem], error) {
+	keys, err := t.openWide()
+	if err != nil {
+		return nil, err
+	}
+	basket, err := t.chosen(role{flag: "basket", choice: t.opts.Basket, optional: true})
+	if err != nil {
+		return nil, err
+	}
+	if t.opts.Basket == "" && len(t.in.Unused) == 0 && t.startsWithIDs() {
+		return nil, ask(errors.New("the first column could name the baskets; say --basket 1, or --basket none if it holds items"),
+			withColumn("basket", "1"))
+	}
 	return func(emit func(rrwd.BasketItem) error) error {
-		return withFileHash(in, func(hash string) error {
-			return eachRow(in, s.delimited, func(items []string) error {
-				basket := hash + ":" + strconv.Itoa(in.row)
-				for place, item := range items {
-					if item == "" || unused[place] { // spreadsheets pad short rows
-						continue
-					}
-					if err := emit(rrwd.BasketItem{Basket: basket, Item: item}); err != nil {
-						return err
-					}
+		var items []rrwd.BasketItem
+		return t.eachNumbered(func(id string, cells []string) error {
+			if items = items[:0]; basket >= 0 {
+				id, cells = cellAt(cells, basket), slices.Clone(cells)
+				if basket < len(cells) {
+					cells[basket] = ""
 				}
-				return nil
-			})
+			}
+			for _, item := range keys(cells) {
+				items = append(items, rrwd.BasketItem{Basket: id, Item: item})
+			}
+			return emitAll(emit, items)
 		})
 	}, nil
+}
+
+// startsWithIDs reports whether the rows are numbered, as in T1, T2 and T3, and their items are not.
+func (t *table) startsWithIDs() bool {
+	ids, items := t.column(0), t.column(1)
+	return len(ids) > 2 && distinct(ids) == len(ids) && all(ids, func(id string) bool { return numberedAlike(id, ids[0]) }) &&
+		all(items, func(item string) bool { return !numberedAlike(item, ids[0]) })
 }
 
 // splitRows scores a delimiter for rows of any length. Names of items are full
@@ -56,10 +126,17 @@ func (s sample) splitRows() (score int) {
 	return score
 }
 
-// withFileHash calls read with the hash of the text to come. The first basket's
-// id needs it and a pipe cannot be read twice, so the text waits in a file.
-func withFileHash(in *input, read func(hash string) error) (err error) {
-	spool, err := os.CreateTemp("", "rrwd-baskets-")
+// eachNumbered is eachRow with an id for each row, made of the file's hash and the line.
+func (t *table) eachNumbered(visit func(id string, cells []string) error) error {
+	return spooled(t.in, func(hash string, _ func()) error {
+		return t.eachRow(func(cells []string) error { return visit(hash+":"+strconv.Itoa(t.in.row), cells) })
+	})
+}
+
+// spooled calls read with the hash of the text to come, and a way to read it again. A pipe cannot be
+// read twice, so the text waits in a file.
+func spooled(in *input, read func(hash string, rewind func()) error) (err error) {
+	spool, err := os.CreateTemp("", "rrwd-table-")
 	if err != nil {
 		return err
 	}
@@ -70,10 +147,16 @@ func withFileHash(in *input, read func(hash string) error) (err error) {
 	defer func() { err = errors.Join(err, spool.Close()) }()
 
 	hash := sha256.New()
-	size, err := io.Copy(io.MultiWriter(spool, hash), in.remainder())
-	if err != nil {
-		return err
+	size, end := io.Copy(io.MultiWriter(spool, hash), in.remainder())
+	if end == nil {
+		end = io.EOF
+	} else if !errors.Is(end, errFarEnough) {
+		return end
 	}
-	in.src, in.rest, in.err = io.NewSectionReader(spool, 0, size), "", nil
-	return read(hex.EncodeToString(hash.Sum(nil)[:fileHashBytes]))
+	summary := in.Summary
+	rewind := func() {
+		in.src, in.rest, in.err, in.Summary = io.MultiReader(io.NewSectionReader(spool, 0, size), failing{end}), "", nil, summary
+	}
+	rewind()
+	return read(hex.EncodeToString(hash.Sum(nil)[:fileHashBytes]), rewind)
 }

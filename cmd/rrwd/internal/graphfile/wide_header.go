@@ -11,35 +11,37 @@ import (
 )
 
 var (
-	itemHeading     = regexp.MustCompile(`(?i)^(?:item|product)(?:\(s\)|s)?[ _]?\d*$`)
-	numberedHeading = regexp.MustCompile(`(?i)^(?:item|product)[ _]?\d+$`)
+	itemHeading     = regexp.MustCompile(`(?i)^(?:(?:item|product|target|neighbou?r)(?:\(s\)|s)?[ _]?\d*|(?-i:V|X|Column ?)\d+)$`)
+	numberedHeading = regexp.MustCompile(`(?i)^(?:item|product|target|neighbou?r|(?-i:V|X|Column))[ _]?\d+$`)
 	firstHeading    = regexp.MustCompile(`(?i)^(?:item|product)[ _]?0*[01]$`)
 )
 
-// passWideHeader passes over the header of a wide file and the titles above it.
-// It returns the columns that hold no items, such as a count or an id.
-func (s sample) passWideHeader(in *input, opts Options) (unused map[int]bool, err error) {
+// wideHeader returns the row that is the header of a wide file, or -1, and the columns that hold no
+// items, such as a count or an id.
+func (s sample) wideHeader(in *input, opts Options) (at int, unused map[int]bool, err error) {
 	if opts.NoHeader || len(s.rows) == 0 {
-		return unused, nil
+		return -1, nil, nil
 	}
-	at := s.itemHeader()
-	if at < 0 && !opts.Header {
-		return unused, s.refuseTitle(in)
+	if numbersColumns(s.rows[0], s.rows[1:]) {
+		return 0, map[int]bool{0: s.rows[0].cells[0] == ""}, nil
 	}
-	header := s.rows[max(at, 0)]
-	in.Header, unused = true, map[int]bool{}
+	if at = s.itemHeader(); at < 0 && !opts.Header {
+		return -1, nil, s.refuseTitle(in)
+	}
+	at, unused = max(at, 0), map[int]bool{}
+	header := s.rows[at]
 	if slices.ContainsFunc(header.cells, numberedHeading.MatchString) {
 		// Repeats get renamed as "Item,Item2,Item3", but beside "Item 1" a plain "Items" may be a count.
 		mayCount := slices.ContainsFunc(header.cells, firstHeading.MatchString)
 		for place, name := range header.cells {
-			counts := mayCount && !numberedHeading.MatchString(name) && holdsCounts(s.rows[max(at, 0)+1:], place)
+			counts := mayCount && !numberedHeading.MatchString(name) && holdsCounts(s.rows[at+1:], place)
 			// An unnamed first column is an index; a later one is padding.
 			if (counts || !itemHeading.MatchString(name)) && (name != "" || place == 0) {
 				unused[place], in.Unused = true, append(in.Unused, cmp.Or(name, "1"))
 			}
 		}
 	}
-	return unused, s.skipThrough(in, header.last)
+	return at, unused, nil
 }
 
 // holdsCounts reports whether a column could say how many items each row has.
@@ -75,8 +77,9 @@ func (s sample) refuseTitle(in *input) error {
 		return nil
 	}
 	in.row = title[0].first
-	return fmt.Errorf("%.60q could be a title or a basket; say --skip %d or --no-header",
-		strings.TrimRight(s.join(title[0]), s.delimiter), title[len(title)-1].last)
+	last := title[len(title)-1].last
+	return ask(fmt.Errorf("%.60q could be a title or data; say --skip %d or --no-header", strings.TrimRight(s.join(title[0]), s.delimiter), last),
+		func(a *Answer) { a.Options.Skip = last }, withNoHeader)
 }
 
 // startsUnlikeItems reports whether the first row is words above nothing but

@@ -41,7 +41,7 @@ func (csvEncoder) end(buf []byte) []byte { return buf }
 
 // appendCSVKey quotes whatever any reader might take for a delimiter, padding or a comment.
 func appendCSVKey(buf []byte, key string) []byte {
-	cell := guardFormula(key)
+	cell := GuardFormula(key)
 	if cell == key && !strings.HasPrefix(key, byteOrderMark) && !strings.ContainsAny(key, "\",;|\t\r\n #%") {
 		return append(buf, key...)
 	}
