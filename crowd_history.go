@@ -51,8 +51,9 @@ func (s *Session) CrowdEventsAfter(ctx context.Context, after CrowdEvent, n int)
 // A CrowdLife is a row of the crowds view, and all that the snapshots say of that crowd.
 type CrowdLife struct {
 	CrowdSummary
-	Stages []CrowdStage `json:"snapshots"`
-	Events []CrowdEvent `json:"events"` // its own, and those that name it as the other
+	Stages   []CrowdStage   `json:"snapshots"`
+	Events   []CrowdEvent   `json:"events"`   // its own, and those that name it as the other
+	Messages []CrowdMessage `json:"messages"` // that represent it
 }
 
 // A CrowdStage is a crowd at one snapshot.

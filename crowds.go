@@ -13,7 +13,9 @@ import (
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/crowd"
+	"github.com/rrwd/rrwd/internal/engine/work"
 	"github.com/rrwd/rrwd/internal/fault"
+	"github.com/rrwd/rrwd/internal/replay"
 	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
@@ -23,6 +25,11 @@ type Crowd struct {
 	ID      int64         `json:"crowd,omitzero"` // 0 in a preview, until a snapshot names it
 	Terms   []string      `json:"terms"`          // which set it apart, the most telling first
 	Members []CrowdMember `json:"members"`
+	// Texts counts the different things that the members' latest messages say. It is 1 for bots with one line.
+	Texts int `json:"texts,omitzero"`
+	// Messages represent the crowd, the best first. Those of a past snapshot are from the preview if the
+	// crowd is in it, and otherwise from when it was largest.
+	Messages []CrowdMessage `json:"messages"`
 	// Growth is set only under [CrowdFilter.ByGrowth]. It is the crowd's size, less its size in the last snapshot
 	// that is an hour or more older.
 	Growth int `json:"growth,omitzero"`
@@ -32,6 +39,14 @@ type Crowd struct {
 type CrowdMember struct {
 	Author    string `json:"author"`
 	MessageID string `json:"message_id,omitempty"` // of the author's latest message, if it had one
+}
+
+// A CrowdMessage is a row of the view crowd_messages.
+type CrowdMessage struct {
+	Author    string    `json:"author"`
+	MessageID string    `json:"message_id,omitempty"`
+	At        time.Time `json:"at"`
+	Text      string    `json:"text,omitempty"` // needs [Settings.KeepTexts]
 }
 
 // A CrowdSnapshot is the crowds at one time.
@@ -111,14 +126,17 @@ func (s *Session) allCrowds(ctx context.Context, at time.Time) (CrowdSnapshot, e
 	}
 	var id zeronull.Int8
 	var terms, authors, messageIDs []string
-	err := store.ForEach(ctx, s.db, query, args, []any{&snapshot.At, &snapshot.Active, &snapshot.Waiting, &id, &terms, &authors, &messageIDs}, func() error {
+	var texts zeronull.Int4
+	var messages []CrowdMessage
+	into := []any{&snapshot.At, &snapshot.Active, &snapshot.Waiting, &id, &terms, &authors, &messageIDs, &texts, &messages}
+	err := store.ForEach(ctx, s.db, query, args, into, func() error {
 		members := make([]CrowdMember, len(authors))
 		for i, author := range authors {
 			members[i] = CrowdMember{Author: author, MessageID: messageIDs[i]}
 		}
 		slices.SortFunc(members, func(a, b CrowdMember) int { return cmp.Compare(a.Author, b.Author) })
 		if len(members) > 0 {
-			snapshot.Crowds = append(snapshot.Crowds, Crowd{ID: int64(id), Terms: terms, Members: members})
+			snapshot.Crowds = append(snapshot.Crowds, Crowd{ID: int64(id), Terms: terms, Members: members, Texts: int(texts), Messages: slices.Clone(messages)})
 		}
 		return nil
 	})
@@ -138,8 +156,8 @@ func (s *Session) LastCrowdAt(ctx context.Context, filter CrowdFilter) (time.Tim
 	return at.UTC(), err
 }
 
-// FindCrowds yields the snapshots that a new schema on the events clock would store for some
-// messages, without a database. It ends after an error.
+// FindCrowds yields the snapshots that a new schema on the events clock would store for an import of
+// some messages, without a database. It ends after an error.
 func FindCrowds(messages iter.Seq2[Message, error], settings Settings) iter.Seq2[CrowdSnapshot, error] {
 	return seq.Pushed(func(yield func(CrowdSnapshot) bool) error {
 		rules := settings.private()
@@ -152,23 +170,28 @@ func FindCrowds(messages iter.Seq2[Message, error], settings Settings) iter.Seq2
 			}
 			return nil
 		}
-		stream, tokeniser := crowd.New(rules.CrowdConfig(runtime.GOMAXPROCS(0))), rules.Tokeniser()
-		for m, err := range validated(messages, Message.Validate, Message.cleaned) {
+		stream, tokeniser := crowd.New(rules.CrowdConfig(runtime.GOMAXPROCS(0), 0)), rules.Tokeniser()
+		ctx, job := context.Background(), ImportOptions{}.messageJob(messages, new(int64))
+		for m, err := range replay.InOrder(ctx, job.Messages, work.Resources{Memory: DefaultMemory}) {
 			if err != nil {
 				return err
 			}
 			if m.At.IsZero() {
 				m.At = stream.Now()
 			}
-			if err := stream.Advance(m.At, take); err != nil {
+			if err := stream.Advance(ctx, m.At, take); err != nil {
 				return err
 			}
-			stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: m.At, Terms: tokeniser.Terms(m.Text)})
+			stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: m.At, Terms: tokeniser.Terms(m.Text), Text: m.Text})
 		}
 		return nil
 	})
 }
 
 func publicCrowd(c crowd.Crowd) Crowd {
-	return Crowd{ID: c.ID, Terms: c.Terms, Members: mapSlice(c.Members, func(m crowd.Member) CrowdMember { return CrowdMember(m) })}
+	return Crowd{
+		ID: c.ID, Terms: c.Terms, Texts: c.Texts,
+		Members:  mapSlice(c.Members, func(m crowd.Member) CrowdMember { return CrowdMember(m) }),
+		Messages: mapSlice(c.Examples, func(e crowd.Example) CrowdMessage { return CrowdMessage(e) }),
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rrwd/rrwd/crowd"
+	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 	"github.com/rrwd/rrwd/store/crowdstore"
@@ -108,7 +109,27 @@ func (q *Queue) AddMessages(ctx context.Context, messages iter.Seq[Message]) err
 	return addMessage.many(ctx, q, messages)
 }
 
-// RemoveAuthor queues erasing an author's profile, and the author from every snapshot.
+// RemoveMessage queues taking back a message: its terms, its text, its id and its hashtags.
+func (q *Queue) RemoveMessage(ctx context.Context, author, id string) error {
+	return removeMessage.one(ctx, q, MessageKey{author, id})
+}
+
+// RemoveMessages queues taking back many messages.
+func (q *Queue) RemoveMessages(ctx context.Context, keys iter.Seq[MessageKey]) error {
+	return removeMessage.many(ctx, q, keys)
+}
+
+// MuteAuthors queues keeping authors out of all crowds, and their later hashtags out of the graph.
+func (q *Queue) MuteAuthors(ctx context.Context, authors iter.Seq[string]) error {
+	return muteAuthor.many(ctx, q, authors)
+}
+
+// UnmuteAuthors queues letting muted authors back in.
+func (q *Queue) UnmuteAuthors(ctx context.Context, authors iter.Seq[string]) error {
+	return unmuteAuthor.many(ctx, q, authors)
+}
+
+// RemoveAuthor queues erasing all that came of an author's messages, in the past too.
 func (q *Queue) RemoveAuthor(ctx context.Context, author string) error {
 	return removeAuthor.one(ctx, q, author)
 }
@@ -140,6 +161,8 @@ var (
 	removeVertex  = changeOfKey(graphstore.RemoveVertex, "vertex")
 	removeBasket  = changeOfKey(graphstore.RemoveBasket, "basket")
 	removeAuthor  = changeOfKey(crowdstore.RemoveAuthor, "author")
+	muteAuthor    = changeOfKey(crowdstore.MuteAuthor, "author")
+	unmuteAuthor  = changeOfKey(crowdstore.UnmuteAuthor, "author")
 	setEdge       = changeOfEdge(graphstore.SetEdge, Edge.Validate)
 	incrementEdge = changeOfEdge(graphstore.IncrementEdge, validateIncrement)
 
@@ -155,6 +178,14 @@ var (
 		}
 		return store.Change{Op: graphstore.AddBasket, Source: b.ID, Items: b.Items, Weight: float64(cmp.Or(b.Weight, 1)), At: b.At, Live: true}
 	}}
+	removeMessage = changeKind[MessageKey]{
+		func(k MessageKey) error {
+			return fault.First(validateKey("author", k.Author), validateKey("message id", k.ID))
+		},
+		func(k MessageKey) store.Change {
+			return store.Change{Op: crowdstore.RemoveMessage, Source: k.Author, Target: k.ID}
+		},
+	}
 	addMessage = changeKind[Message]{Message.Validate, func(m Message) store.Change {
 		change := m.cleaned().Change()
 		change.Live = true

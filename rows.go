@@ -14,7 +14,7 @@ var queries = sql.Bind[struct {
 	CopyClusters, ChangesAfter, NewestUpdate, LoggedVertex, Trend                    sql.Query
 	CommunityStatus, Communities, CommunitySizesFrom, SameCommunity, CommunityEvents sql.Query
 	CrowdsAfter, CrowdEventsAfter, CrowdLife, CrowdTimeline, CrowdStats              sql.Query
-	CrowdsAt, CurrentCrowds, LastCrowdWith, CrowdSizesAt                             sql.Query
+	CrowdsAt, CurrentCrowds, LastCrowdWith, CrowdSizesAt, CrowdMates                 sql.Query
 	LastAlert, AlertsBetween, SubscribeToAlerts, AcknowledgeAlerts                   sql.Query
 	SharedWalks                                                                      sql.Query
 	VertexPage, EdgePage, EdgePageOfShards, WalkPage, WalkPageOfShards, ClusterPage  sql.Query

@@ -57,7 +57,7 @@ type CrowdSettings struct {
 	SnapshotEvery Duration `json:"snapshot_every"`
 	// KeepSnapshots is how long snapshots, events and crowds that have ended are kept.
 	KeepSnapshots Duration `json:"keep_snapshots"`
-	// ActiveFor is the silence after which an author is forgotten.
+	// ActiveFor is how long a message counts.
 	ActiveFor Duration `json:"active_for"`
 	// Keywords, if any, limit crowds to the authors who used one.
 	Keywords string `json:"keywords"`
@@ -66,6 +66,8 @@ type CrowdSettings struct {
 	StopWords string `json:"stop_words"`
 	// Hashtags makes a basket of each message's hashtags.
 	Hashtags bool `json:"hashtags"`
+	// KeepTexts stores the texts of active messages, and of those that represent a crowd. Turning it off erases them.
+	KeepTexts bool `json:"keep_texts"`
 	// ProfileHalfLife and TermHalfLife are how fast an author's words and a term's score fade.
 	ProfileHalfLife Duration `json:"profile_half_life"`
 	TermHalfLife    Duration `json:"term_half_life"`

@@ -101,6 +101,12 @@ func (m Message) Validate() error {
 	return fault.First(validateKey("author", m.Author), validateTime(m.At))
 }
 
+// A MessageKey names a message that was sent with an id.
+type MessageKey struct {
+	Author string `json:"author"`
+	ID     string `json:"id"`
+}
+
 func validateIncrement(e Edge) error {
 	var amount error
 	if math.IsNaN(e.Weight) || math.IsInf(e.Weight, 0) {

@@ -1,29 +1,20 @@
 package crowd
 
 import (
+	"context"
 	"math"
 	"math/big"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/rrwd/rrwd/internal/unionfind"
 )
 
 const (
-	// probes is how many signatures each tree is asked about: an author's own, and those that differ
+	// probes is how many signatures each tree is asked about: a voice's own, and those that differ
 	// from it in one of the leading bits. Even close neighbours differ in a third of their bits.
 	probes = 12
-	// followedLinks is how many of an author's best links lead on to further candidates.
+	// followedLinks is how many of a voice's best links lead on to further candidates.
 	followedLinks = 10
 )
-
-// signatures is the method [CDA].
-type signatures struct {
-	stream      *Stream
-	bySerial    map[int64]*author
-	trees       []*permutedIndex
-	authorsWith map[uint64][]*author // for each signature, sorted by serial
-}
 
 // A permutedIndex holds signatures with their bits in an order of its own.
 type permutedIndex struct {
@@ -47,9 +38,7 @@ func (p *permutation) apply(signature uint64) (permuted uint64) {
 	return permuted
 }
 
-func newSignatures(s *Stream) *signatures {
-	c := s.config
-	g := &signatures{stream: s, bySerial: map[int64]*author{}, authorsWith: map[uint64][]*author{}}
+func newTrees(c Config) (trees []*permutedIndex) {
 	p := c.SignatureBits
 	for !big.NewInt(int64(p)).ProbablyPrime(0) {
 		p++
@@ -70,26 +59,25 @@ func newSignatures(s *Stream) *signatures {
 				from++
 			}
 		}
-		g.trees = append(g.trees, tree)
+		trees = append(trees, tree)
 	}
-	return g
+	return trees
 }
 
 // sign notes on which side of each random hyperplane a vector lies. A term's coordinates are drawn
 // from its hash, so no hyperplane is stored. Unless counts are raw, popular terms are scaled up: the
 // rare ones that weigh most in a vector are those that its neighbours lack.
-func (g *signatures) sign(vector []entry) (signature uint64) {
-	s := g.stream
+func (p *population) sign(vector []entry) (signature uint64) {
 	var source rand.PCG
-	gaussian, sides := rand.New(&source), make([]float64, s.config.SignatureBits)
+	gaussian, sides := rand.New(&source), make([]float64, p.config.SignatureBits)
 	for _, e := range vector {
-		t, weight := &s.vocabulary.terms[e.term], float64(e.value)
-		if !s.config.RawCounts {
-			weight *= math.Sqrt(t.score.at(s.clock, s.vocabulary.halfLife))
+		weight := float64(e.value)
+		if !p.config.RawCounts {
+			weight *= math.Sqrt(float64(p.scores[e.term].voices))
 		}
-		source.Seed(uint64(s.config.Seed), t.hash)
+		source.Seed(uint64(p.config.Seed), p.vocabulary.terms[e.term].hash)
 		for i := range sides {
-			sides[i] += weight * gaussian.NormFloat64()
+			sides[i] += float64(weight * gaussian.NormFloat64())
 		}
 	}
 	for i, side := range sides {
@@ -100,82 +88,47 @@ func (g *signatures) sign(vector []entry) (signature uint64) {
 	return signature
 }
 
-func (g *signatures) add(a *author) {
-	a.signature = g.sign(a.vector)
-	g.stream.link(a, g.propose(a.signature))
-	g.stream.link(a, g.around(a))
-	g.restore(a)
-}
-
-// propose asks each tree for the authors whose signatures have the longest prefixes in common with the probes.
-func (g *signatures) propose(signature uint64) (candidates []*author) {
-	bits := g.stream.config.SignatureBits
-	var found []uint64
-	for _, tree := range g.trees {
-		own := tree.forward.apply(signature)
-		for i := range min(probes, bits+1) {
-			flipped := uint64(min(i, 1)) << (bits - i)
-			if permuted, ok := tree.Nearest(own ^ flipped); ok {
-				found = append(found, tree.inverse.apply(permuted))
-			}
+// proposedByTrees links each voice to earlier ones, for the method [CDA]. As in the paper's
+// Algorithm 2, the trees propose the voices whose signatures have the longest prefixes in common with
+// its own. The true cosine then decides.
+func (p *population) proposedByTrees(ctx context.Context) (links, error) {
+	found, trees, bits := p.newLinks(), newTrees(p.config), p.config.SignatureBits
+	latestWith, triedFor := map[uint64]int32{}, make([]int32, len(p.voices))
+	try := func(voice, other int32) {
+		if triedFor[other] != voice {
+			triedFor[other] = voice
+			found.offer(voice, other, p.compare(p.tally, p.voices[other].vector))
 		}
 	}
-	slices.Sort(found)
-	for _, nearest := range slices.Compact(found) {
-		authors := g.authorsWith[nearest]
-		candidates = append(candidates, authors[len(authors)-1])
-	}
-	return candidates
-}
-
-// around returns the authors that one is linked to, and those that the best of them are linked to.
-// Signatures tell faint likeness from none too seldom to find most neighbours by themselves.
-func (g *signatures) around(a *author) (candidates []*author) {
-	for i, l := range a.links {
-		near := g.bySerial[l.serial]
-		candidates = append(candidates, near)
-		if i >= followedLinks {
+	for voice := range int32(len(p.voices)) {
+		vector := p.voices[voice].vector
+		if len(vector) == 0 || ctx.Err() != nil {
 			continue
 		}
-		for _, next := range near.links {
-			if b := g.bySerial[next.serial]; b != nil {
-				candidates = append(candidates, b)
+		p.tally.addAll(vector)
+		signature := p.sign(vector)
+		_, known := latestWith[signature]
+		for _, tree := range trees {
+			own := tree.forward.apply(signature)
+			for i := range min(probes, bits+1) {
+				flipped := uint64(min(i, 1)) << (bits - i)
+				if nearest, exists := tree.Nearest(own ^ flipped); exists {
+					try(voice, latestWith[tree.inverse.apply(nearest)])
+				}
+			}
+			if !known {
+				tree.Insert(own)
 			}
 		}
-	}
-	slices.SortFunc(candidates, bySerial)
-	return slices.Compact(candidates)
-}
-
-func (g *signatures) restore(a *author) {
-	if len(a.vector) == 0 {
-		return
-	}
-	g.bySerial[a.serial] = a
-	g.authorsWith[a.signature] = append(g.authorsWith[a.signature], a)
-	if len(g.authorsWith[a.signature]) == 1 {
-		for _, tree := range g.trees {
-			tree.Insert(tree.forward.apply(a.signature))
+		latestWith[signature] = voice
+		// Signatures seldom tell a faint likeness from none, so the links of the best finds are tried too.
+		best := found.of(voice)
+		for _, near := range slices.Clone(best[:min(len(best), followedLinks)]) {
+			for _, next := range found.of(near.To) {
+				try(voice, next.To)
+			}
 		}
+		p.tally.clear()
 	}
-}
-
-func (g *signatures) remove(a *author) {
-	delete(g.bySerial, a.serial)
-	authors := g.authorsWith[a.signature]
-	i, found := slices.BinarySearchFunc(authors, a, bySerial)
-	switch {
-	case !found:
-	case len(authors) > 1:
-		g.authorsWith[a.signature] = slices.Delete(authors, i, i+1)
-	default:
-		delete(g.authorsWith, a.signature)
-		for _, tree := range g.trees {
-			tree.Delete(tree.forward.apply(a.signature))
-		}
-	}
-}
-
-func (g *signatures) join(_ []*author, groups unionfind.Sets) {
-	g.stream.joinLinked(groups, func(serial int64) *author { return g.bySerial[serial] })
+	return found, ctx.Err()
 }

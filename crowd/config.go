@@ -2,13 +2,15 @@
 // Caverlee, "Content-Based Crowd Retrieval on the Real-Time Web" (CIKM 2012). It is pure
 // computation.
 //
-// A [Tokeniser] turns text into terms. A [Stream] keeps a fading profile of each active author and
-// a fading score of each term, weighs profiles into vectors, and lets a [Method] group them at each
-// snapshot. What it finds depends only on the messages and their order: a stream that is saved and
-// restored at any point goes on exactly as one that was not.
+// A [Tokeniser] turns text into terms, and a [Stream] holds the terms of the active messages. Each
+// snapshot weighs those into a vector for each author, and lets a [Method] group the vectors. So the
+// crowds depend on the active messages alone. Only their ids depend on earlier snapshots.
 package crowd
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // A Method is a way to group authors.
 type Method string
@@ -18,8 +20,8 @@ const (
 	// Nearest links each author to the most similar ones, which an index of terms finds. Crowds are
 	// the communities of the links.
 	Nearest Method = "nearest"
-	// CDA finds the similar authors as the paper's Algorithm 2 does, by signatures in prefix trees,
-	// at each message. It makes crowds of their links as [Nearest] does.
+	// CDA finds the similar authors as the paper's Algorithm 2 does, by signatures in prefix trees.
+	// It makes crowds of their links as [Nearest] does.
 	CDA Method = "cda"
 	// Exact is the paper's Iterative-CDA: it compares all pairs, and keeps Properties 1 and 2.
 	Exact Method = "exact"
@@ -35,7 +37,7 @@ type Config struct {
 	MinSimilarity float64
 	// SnapshotEvery divides time, from the Unix epoch on.
 	SnapshotEvery time.Duration
-	// ActiveFor is the silence after which an author is forgotten.
+	// ActiveFor is how long a message counts.
 	ActiveFor time.Duration
 	// ProfileHalfLife and TermHalfLife are the paper's two decay rates. With 0, nothing fades.
 	ProfileHalfLife, TermHalfLife time.Duration
@@ -45,12 +47,16 @@ type Config struct {
 	Keywords string
 	// RawCounts weighs and scores terms by their counts alone, as the paper does.
 	RawCounts bool
+	// KeepTexts keeps the text of each active message, for the examples of its crowd.
+	KeepTexts bool
 	// SignatureBits, PrefixTrees and Seed are for [CDA].
 	SignatureBits, PrefixTrees int
 	Seed                       int64
 
-	// Threads is the number of cores that [Exact] uses.
+	// Threads is the number of cores to use, and Memory the budget in bytes, or 0 for none. Neither
+	// changes a result.
 	Threads int
+	Memory  int64
 	// NewIndex, if set, gives [CDA] another index than the prefix tree.
 	NewIndex func() SignatureIndex
 }
@@ -64,4 +70,10 @@ func (c Config) minSimilarity() float32 {
 	default:
 		return 0.03
 	}
+}
+
+// Shape is the same for two configurations if they find the same crowds in the same messages.
+func (c Config) Shape() string {
+	c.Threads, c.Memory, c.NewIndex = 0, 0, nil
+	return fmt.Sprint(c)
 }

@@ -2,17 +2,25 @@ package crowd
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
+	"github.com/rrwd/rrwd/internal/leiden"
 	"github.com/rrwd/rrwd/internal/unionfind"
 )
 
 const (
-	minMergeCosine = 0.22 // between the centroids of two fragments
+	minMergeCosine = 0.25 // between the centroids of two fragments
 	centroidTerms  = 128
 	memberTerms    = 32 // the heaviest of each vector, which count for a centroid
 )
+
+// A bridge says that two groups have a link. Its ends are voices, the lower first.
+type bridge struct {
+	a, b   int32
+	cosine float32 // of the groups' centroids
+}
 
 // A centroid is the heaviest terms of the sum of some vectors.
 type centroid struct {
@@ -22,76 +30,89 @@ type centroid struct {
 	direction []entry
 }
 
-func (s *Stream) centroidOf(entries []entry) centroid {
-	sum := s.sum(entries)
+// takeCentroid empties the population's tally into a centroid.
+func (p *population) takeCentroid() centroid {
+	sum := p.tally.take(make([]entry, 0, len(p.tally.terms)))
 	if len(sum) > centroidTerms {
-		sum = s.heaviest(sum, centroidTerms)
+		sum = p.vocabulary.heaviest(sum, centroidTerms)
 	}
 	direction := make([]entry, len(sum))
 	for i, e := range sum {
 		direction[i] = entry{e.term, float32(math.Sqrt(float64(e.value)))}
 	}
-	return centroid{slices.Clone(sum), normalise(direction)}
+	return centroid{sum, normalise(direction)}
 }
 
-func (s *Stream) cosine(a, b centroid) float32 {
-	defer scatter(a.direction, s.termValues())()
-	return dot(b.direction, s.scratch)
+func (p *population) cosine(a, b centroid) float32 {
+	defer p.tally.clear()
+	p.tally.addAll(a.direction)
+	return p.tally.dot(b.direction)
+}
+
+// members yields the root of each group, with its voices in order.
+func members(groups unionfind.Sets) iter.Seq2[int32, []int32] {
+	roots := make([]int32, len(groups))
+	for voice := range groups {
+		roots[voice] = groups.Root(int32(voice))
+	}
+	return func(yield func(int32, []int32) bool) {
+		for root, voices := range leiden.Groups(roots, len(roots)) {
+			if len(voices) > 0 && !yield(root, voices) {
+				return
+			}
+		}
+	}
 }
 
 // joinFragments joins linked groups while their centroids are similar, the most similar first.
 // Modularity cuts a big event into pieces, and this puts them together again.
-func (s *Stream) joinFragments(groups unionfind.Sets, links []pair) {
-	bridges := distinct(betweenGroups(groups, links))
-	centroids := s.centroids(groups, bridges)
-	for joined := true; joined; bridges = distinct(betweenGroups(groups, bridges)) {
-		var similar []pair
-		for _, p := range bridges {
-			if p.strength = s.cosine(centroids[p.a], centroids[p.b]); p.strength >= minMergeCosine {
-				similar = append(similar, p)
+func (p *population) joinFragments(groups unionfind.Sets, found links) {
+	centroids, lastFrom := map[int32]centroid{}, make([]int32, len(groups))
+	var bridges []bridge
+	for root, voices := range members(groups) {
+		for _, voice := range voices {
+			vector := p.voices[voice].vector
+			p.tally.addAll(vector[:min(len(vector), memberTerms)])
+			for _, l := range found.of(voice) {
+				if other := groups.Root(l.To); other != root && lastFrom[other] != root+1 {
+					lastFrom[other], bridges = root+1, append(bridges, bridge{a: root, b: other})
+				}
 			}
 		}
-		slices.SortStableFunc(similar, func(p, q pair) int { return cmp.Compare(q.strength, p.strength) })
+		centroids[root] = p.takeCentroid()
+	}
+	for joined := true; joined; {
+		bridges = betweenGroups(groups, bridges)
+		var similar []bridge
+		for _, x := range bridges {
+			if x.cosine = p.cosine(centroids[x.a], centroids[x.b]); x.cosine >= minMergeCosine {
+				similar = append(similar, x)
+			}
+		}
+		slices.SortStableFunc(similar, func(x, y bridge) int { return cmp.Compare(y.cosine, x.cosine) })
 		joined = len(similar) > 0
-		for _, p := range similar {
+		for _, x := range similar {
 			// Either group may have grown since, and a chain of similar pairs must not join unlike ends.
-			a, b := groups.Root(p.a), groups.Root(p.b)
-			if a != b && s.cosine(centroids[a], centroids[b]) >= minMergeCosine {
+			a, b := groups.Root(x.a), groups.Root(x.b)
+			if a != b && p.cosine(centroids[a], centroids[b]) >= minMergeCosine {
 				groups.Join(a, b)
-				centroids[groups.Root(a)] = s.centroidOf(slices.Concat(centroids[a].sum, centroids[b].sum))
+				p.tally.addAll(centroids[a].sum)
+				p.tally.addAll(centroids[b].sum)
+				centroids[groups.Root(a)] = p.takeCentroid()
 			}
 		}
 	}
 }
 
-// distinct sorts pairs by their ends, and keeps one of each.
-func distinct(pairs []pair) []pair {
-	ends := make([]int64, len(pairs))
-	for i, p := range pairs {
-		ends[i] = int64(p.a)<<32 | int64(p.b)
-	}
-	slices.Sort(ends)
-	pairs = pairs[:0]
-	for _, both := range slices.Compact(ends) {
-		pairs = append(pairs, pair{a: int32(both >> 32), b: int32(both)})
-	}
-	return pairs
-}
-
-// centroids returns, by root, the centroid of each group that has a bridge.
-func (s *Stream) centroids(groups unionfind.Sets, bridges []pair) []centroid {
-	members, centroids := s.membersByRoot(groups), make([]centroid, len(s.active))
-	for _, p := range bridges {
-		for _, root := range [...]int32{p.a, p.b} {
-			if centroids[root].sum != nil {
-				continue
-			}
-			s.weights = s.weights[:0]
-			for _, a := range members[root] {
-				s.weights = append(s.weights, a.vector[:min(len(a.vector), memberTerms)]...)
-			}
-			centroids[root] = s.centroidOf(s.weights)
+// betweenGroups moves the ends of bridges to the roots of their groups, and leaves one bridge for
+// each pair of groups.
+func betweenGroups(groups unionfind.Sets, bridges []bridge) []bridge {
+	between := bridges[:0]
+	for _, x := range bridges {
+		if a, b := groups.Root(x.a), groups.Root(x.b); a != b {
+			between = append(between, bridge{a: min(a, b), b: max(a, b)})
 		}
 	}
-	return centroids
+	slices.SortFunc(between, func(x, y bridge) int { return cmp.Or(int(x.a-y.a), int(x.b-y.b)) })
+	return slices.Compact(between)
 }

@@ -1,121 +1,104 @@
 package crowd
 
-import "github.com/rrwd/rrwd/internal/unionfind"
-
-// These bound the work for one vector, however many authors are active.
-const (
-	searchedPostings  = 32   // how many of the newest postings of each term are read
-	searchBudget      = 2048 // postings in all, spent on the heaviest terms first
-	checkedCandidates = 32   // the vectors whose true cosines are computed
+import (
+	"context"
+	"slices"
 )
 
-// A posting says that a vector has a term. The low 32 bits of a serial are enough to identify
-// a vector that is in use.
+// These bound the work for one voice, however many are active.
+const (
+	searchedPostings  = 64                             // of each term
+	searchBudget      = searchedPostings * memberTerms // postings in all, spent on the heaviest terms first
+	checkedCandidates = 32                             // the vectors whose true cosines are computed
+)
+
+// A posting says that a voice has a term.
 type posting struct {
-	serial uint32
+	voice  int32
 	weight float32
 }
 
-// neighbours is the method [Nearest]. It finds similar vectors through an inverted index.
-type neighbours struct {
-	stream   *Stream
-	postings [][]posting // of each term, oldest first
-
-	// The two slices are indexed by serial - first, where first is the oldest serial in use.
-	first   int64
-	authors []*author // nil once the vector is gone
-	partial []float32 // the cosine found so far, during a search; gone marks a removed vector
-
-	touched []uint32
+// An invertedIndex lists the voices that have each term, in order.
+type invertedIndex struct {
+	starts   []int32 // of each term's postings, and then their end
+	postings []posting
 }
 
-const gone = -1
-
-func (n *neighbours) add(a *author) {
-	n.stream.link(a, n.search(a.vector))
-	n.restore(a)
-}
-
-// search returns the vectors that look most similar, judging by the newest postings of each term.
-func (n *neighbours) search(vector []entry) []*author {
-	n.postings, n.touched = growTo(n.postings, len(n.stream.vocabulary.terms)), n.touched[:0]
-	budget := searchBudget
-	for _, e := range vector {
-		if budget <= 0 {
-			break
+func (p *population) invert() invertedIndex {
+	ends := make([]int32, len(p.vocabulary.terms)+1)
+	for _, v := range p.voices {
+		for _, e := range v.vector {
+			ends[e.term]++
 		}
-		// Postings of removed vectors are squeezed out on the way, so that no later search reads them.
-		list := n.postings[e.term]
-		from, to := len(list), len(list)
-		for from > 0 && len(list)-to < searchedPostings {
-			from--
-			p := list[from]
-			if i := p.serial - uint32(n.first); int(i) < len(n.partial) && n.partial[i] != gone {
-				if n.partial[i] == 0 {
-					n.touched = append(n.touched, i)
+	}
+	for term := 1; term < len(ends); term++ {
+		ends[term] += ends[term-1]
+	}
+	postings := make([]posting, ends[len(ends)-1])
+	for i, v := range slices.Backward(p.voices) { // which leaves each end at its start
+		for _, e := range v.vector {
+			ends[e.term]--
+			postings[ends[e.term]] = posting{int32(i), e.value}
+		}
+	}
+	return invertedIndex{ends, postings}
+}
+
+// around returns the postings of a term that are nearest in time to a voice, and whether that is all of them.
+func (x invertedIndex) around(term termID, voice int32) (_ []posting, whole bool) {
+	list := x.postings[x.starts[term]:x.starts[term+1]]
+	if len(list) <= searchedPostings {
+		return list, true
+	}
+	own, _ := slices.BinarySearchFunc(list, voice, func(p posting, voice int32) int { return int(p.voice - voice) })
+	first := min(max(own-searchedPostings/2, 0), len(list)-searchedPostings)
+	return list[first:][:searchedPostings], false
+}
+
+// nearest links each voice to the most similar ones, for the method [Nearest].
+func (p *population) nearest(ctx context.Context) (links, error) {
+	index, found := p.invert(), p.newLinks()
+	err := p.eachVoice(ctx, func() func(int32) {
+		own, partial := newTally(&p.vocabulary), make([]likeness, len(p.voices))
+		var touched []int32
+		best := make([]link, 0, checkedCandidates)
+		return func(voice int32) {
+			budget, exact := searchBudget, true
+			for _, e := range p.voices[voice].vector {
+				if budget <= 0 {
+					exact = false
+					break
 				}
-				n.partial[i] += float32(p.weight * e.value)
-				to--
-				list[to] = p
+				postings, whole := index.around(e.term, voice)
+				budget, exact = budget-len(postings), exact && whole
+				clues := p.vocabulary.clues(e.term)
+				for _, other := range postings {
+					alike := &partial[other.voice]
+					if alike.clues == 0 {
+						touched = append(touched, other.voice)
+					}
+					*alike = likeness{alike.cosine + float32(other.weight*e.value), alike.clues + clues}
+				}
 			}
+			best = best[:0]
+			for _, other := range touched {
+				switch {
+				case other == voice:
+				case exact:
+					found.offer(voice, other, partial[other])
+				default:
+					best = keepBest(best, link{To: other, Weight: partial[other].cosine})
+				}
+				partial[other] = likeness{}
+			}
+			touched = touched[:0]
+			// A search that was cut short knows only a part of each cosine.
+			own.addAll(p.voices[voice].vector)
+			for _, l := range best {
+				found.offer(voice, l.To, p.compare(own, p.voices[l.To].vector))
+			}
+			own.clear()
 		}
-		budget -= len(list) - to
-		if from < to {
-			n.postings[e.term] = append(list[:from], list[to:]...)
-		}
-	}
-	best := make([]link, 0, checkedCandidates)
-	for _, i := range n.touched {
-		best = keepBest(best, link{n.first + int64(i), n.partial[i]})
-		n.partial[i] = 0
-	}
-	candidates := make([]*author, len(best))
-	for i, l := range best {
-		candidates[i] = n.authorOf(l.serial)
-	}
-	return candidates
-}
-
-func (n *neighbours) restore(a *author) {
-	if len(n.authors) == 0 {
-		n.first = a.serial
-	}
-	for n.first+int64(len(n.authors)) < a.serial {
-		n.authors, n.partial = append(n.authors, nil), append(n.partial, gone)
-	}
-	n.authors, n.partial = append(n.authors, a), append(n.partial, 0)
-	n.postings = growTo(n.postings, len(n.stream.vocabulary.terms))
-	for _, e := range a.vector {
-		n.postings[e.term] = append(n.postings[e.term], posting{uint32(a.serial), e.value})
-	}
-}
-
-func (n *neighbours) remove(a *author) {
-	n.authors[a.serial-n.first], n.partial[a.serial-n.first] = nil, gone
-	for len(n.authors) > 0 && n.authors[0] == nil {
-		n.first, n.authors, n.partial = n.first+1, n.authors[1:], n.partial[1:]
-	}
-	// Searches clear the new end of each list of dead postings, and this clears the old end.
-	for _, e := range a.vector {
-		list := n.postings[e.term]
-		for len(list) > 0 && n.authorOf(n.first+int64(list[0].serial-uint32(n.first))) == nil {
-			list = list[1:]
-		}
-		if len(list) == 0 {
-			list = nil
-		}
-		n.postings[e.term] = list
-	}
-}
-
-func (n *neighbours) join(_ []*author, groups unionfind.Sets) {
-	n.stream.joinLinked(groups, n.authorOf)
-}
-
-// authorOf returns the author whose vector has a serial, or nil.
-func (n *neighbours) authorOf(serial int64) *author {
-	if i := serial - n.first; i >= 0 && i < int64(len(n.authors)) {
-		return n.authors[i]
-	}
-	return nil
+	})
+	return found, err
 }

@@ -2,7 +2,6 @@ package crowd
 
 import (
 	"fmt"
-	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -13,30 +12,17 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestFadingEqualsTheSumOverAllHistory(t *testing.T) {
+func TestAProfileIsTheFadedSumOfItsMessages(t *testing.T) {
 	config := testConfig(Nearest)
-	config.RawCounts, config.ProfileHalfLife, config.TermHalfLife = true, 10*time.Minute, 30*time.Hour
-	s, random := New(config), rand.New(rand.NewPCG(1, 1))
-	var times []time.Time
-	at := start
-	for range 2000 { // 1,000 half-lives of the profile
-		at = at.Add(time.Duration(random.IntN(600)) * time.Second)
-		sent := at.Add(-time.Duration(random.IntN(900)) * time.Second)
-		require.NoError(t, s.Advance(at, func(Snapshot) error { return nil }))
-		s.Add(Message{Author: "ana", At: sent, Terms: []string{"flood", "flood"}})
-		times = append(times, sent)
-	}
-	sum := func(h time.Duration) (total float64) {
-		for _, sent := range times {
-			total += 2 * math.Pow(0.5, float64(at.Sub(sent))/float64(h))
-		}
-		return total
-	}
-	p := &s.authors["ana"].profile
-	p.merge(s)
-	count := float64(p.counts[0].value) * halfLife(config.ProfileHalfLife).remaining(p.landmark, s.clock)
-	assert.InEpsilon(t, sum(config.ProfileHalfLife), count, 1e-4, "Proposition 3.1")
-	assert.InEpsilon(t, sum(config.TermHalfLife), s.vocabulary.terms[0].score.at(s.clock, s.vocabulary.halfLife), 1e-9, "Proposition 3.2")
+	config.RawCounts, config.ProfileHalfLife = true, time.Hour
+	s := New(config)
+	feed(t, s, []Message{
+		{Author: "ana", At: start, Terms: []string{"flood", "flood", "river"}},
+		{Author: "ana", At: start.Add(2 * time.Hour), Terms: []string{"flood"}},
+	})
+	scores := s.population().scores
+	assert.InEpsilon(t, 1.5, scores[s.vocabulary.ids["flood"]].faded, 1e-6)
+	assert.InEpsilon(t, 0.25, scores[s.vocabulary.ids["river"]].faded, 1e-6)
 }
 
 func TestExactKeepsBothProperties(t *testing.T) {
@@ -45,22 +31,24 @@ func TestExactKeepsBothProperties(t *testing.T) {
 	s := New(config)
 	feed(t, s, chatter(1, 800, 500, 30*time.Second))
 	crowdOf := map[string]int{}
-	for i, c := range s.Preview().Crowds {
+	for i, c := range preview(t, s) {
 		for _, m := range c.Members {
 			crowdOf[m.Author] = i + 1
 		}
 	}
 	require.Greater(t, len(crowdOf), 50)
-	for _, a := range s.active {
-		undo, near := scatter(a.vector, s.termValues()), 0
-		for _, b := range s.active {
-			if a != b && dot(b.vector, s.scratch) >= config.minSimilarity() {
+	p := s.population()
+	for i, a := range p.authors {
+		near := 0
+		p.tally.addAll(p.voices[p.voiceOf[i]].vector)
+		for j, b := range p.authors {
+			if a != b && p.tally.dot(p.voices[p.voiceOf[j]].vector) >= config.minSimilarity() {
 				require.Equal(t, crowdOf[a.key], crowdOf[b.key], "Property 2")
 				near++
 			}
 		}
 		require.Equal(t, crowdOf[a.key] > 0, near > 0, "Property 1")
-		undo()
+		p.tally.clear()
 	}
 }
 
@@ -68,7 +56,7 @@ func TestPrefixTreeFindsALongestPrefix(t *testing.T) {
 	var tree prefixTree
 	var held []uint64
 	random := rand.New(rand.NewPCG(1, 1))
-	for range 3000 {
+	for range 200 {
 		signature := random.Uint64N(64) << 58
 		nearest, found := tree.Nearest(signature)
 		require.Equal(t, len(held) > 0, found)
@@ -76,10 +64,7 @@ func TestPrefixTreeFindsALongestPrefix(t *testing.T) {
 			require.LessOrEqual(t, bits.Len64(nearest^signature), bits.Len64(other^signature))
 		}
 		require.Equal(t, found, slices.Contains(held, nearest))
-		if i := slices.Index(held, signature); i >= 0 {
-			tree.Delete(signature)
-			held = slices.Delete(held, i, i+1)
-		} else {
+		if !slices.Contains(held, signature) {
 			tree.Insert(signature)
 			held = append(held, signature)
 		}
@@ -89,21 +74,20 @@ func TestPrefixTreeFindsALongestPrefix(t *testing.T) {
 func TestSignaturesEstimateTheAngle(t *testing.T) {
 	config := testConfig(CDA)
 	config.RawCounts = true
-	s := New(config)
-	g, differing := s.grouper.(*signatures), 0
+	p, trees, differing := New(config).population(), newTrees(config), 0
 	const trials = 200
 	for i := range trials {
-		x, y := s.vocabulary.intern(fmt.Sprint("x", i)), s.vocabulary.intern(fmt.Sprint("y", i))
-		signature := g.sign([]entry{{x, 1}})
-		differing += bits.OnesCount64(signature ^ g.sign([]entry{{x, 1}, {y, 1}}))
-		tree := g.trees[i%len(g.trees)]
+		x, y := p.vocabulary.use(fmt.Sprint("x", i)), p.vocabulary.use(fmt.Sprint("y", i))
+		signature := p.sign([]entry{{x, 1}})
+		differing += bits.OnesCount64(signature ^ p.sign([]entry{{x, 1}, {y, 1}}))
+		tree := trees[i%len(trees)]
 		require.Equal(t, signature, tree.inverse.apply(tree.forward.apply(signature)))
 	}
 	assert.InDelta(t, 0.25, float64(differing)/trials/64, 0.02) // 45 degrees of 180
 }
 
 func TestOnlyKeyDimensionsAreCompared(t *testing.T) {
-	messages := script("a: flood", "b: flood", "c: flood", "d: derby", "e: derby")
+	messages := script("a: flood", "b: flood", "c: flood cellar", "d: derby", "e: derby")
 	config := testConfig(Nearest)
 	assert.Equal(t, []string{"a b c", "d e"}, crowdsOf(t, config, messages))
 	config.KeyTerms = 1

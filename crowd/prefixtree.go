@@ -5,7 +5,6 @@ import "math/bits"
 // A SignatureIndex is a set of signatures that finds one with a long prefix in common with another.
 type SignatureIndex interface {
 	Insert(signature uint64) // which is not in the set
-	Delete(signature uint64) // which is in the set
 	Nearest(signature uint64) (nearest uint64, found bool)
 }
 
@@ -49,16 +48,4 @@ func (t *prefixTree) Insert(signature uint64) {
 	}
 	*fork.towards(signature), *fork.towards(nearest) = leaf, *place
 	*place = fork
-}
-
-func (t *prefixTree) Delete(signature uint64) {
-	if t.root.fork == 0 {
-		t.root = nil
-		return
-	}
-	parent := &t.root
-	for (*(*parent).towards(signature)).fork != 0 {
-		parent = (*parent).towards(signature)
-	}
-	*parent = *(*parent).towards(^signature)
 }

@@ -2,187 +2,211 @@ package crowd
 
 import (
 	"cmp"
+	"iter"
 	"math"
+	"math/bits"
 	"slices"
+	"strings"
+	"time"
 )
 
+// How much a term counts, against 1 for a word.
 const (
-	profileTerms = 256 // an author's most used, which are remembered
-	vectorTerms  = 128 // the heaviest of those, which are compared
-	keywordBoost = 3
-	// faded is the share of a profile's highest count under which a term is dropped: nine half-lives.
-	faded = 0.002
-	// ownName is the weight of an author's own @name, as a share of the vector. It links those who address the author.
-	ownName = 0.2
+	// A hashtag counts as its word, twice. It leaves a trace of itself too, by which it names a crowd,
+	// and which makes it enough for a link.
+	hashtagCount, hashtagTrace = 2, 0.01
+	mentionCount               = 0.3
+	// Messages come to the point first, so a term after ten others counts half, and no less than a tenth later.
+	halvedAfter, lateCount = 10, 0.1
 )
 
-// An entry is a term's count in a profile, or its weight in a vector.
-type entry struct {
-	term  termID
-	value float32
+// A voice is one or more authors whose profiles have the same terms. Methods group voices, so a
+// storm of copies is never cut up, and weighs no more than one author.
+type voice struct {
+	// vector has length 1 but for the terms that no other voice has, which are left out. If it has more
+	// than memberTerms, they are sorted, the heaviest first.
+	vector  []entry
+	authors int32
 }
 
-// A profile counts the terms of an author's messages, each faded by its age (section 3.1).
-//
-// Instead of fading the old counts at each message, it scales up the new ones: all are relative to
-// one time, the landmark. A term may have several entries until they are next merged.
-type profile struct {
-	counts   []entry
-	landmark instant
+// A population is the active authors at one time, in an order that depends on their messages alone.
+type population struct {
+	*Stream
+	authors []*author   // by the time of their latest message
+	voiceOf []int32     // of each author
+	voices  []voice     // in the order of their first authors
+	scores  []termScore // of each term
+
+	tally, products *tally // empty between uses
 }
 
-// add takes amortised O(1) time for each of the counts (Proposition 3.1).
-func (p *profile) add(s *Stream, counts []entry, at instant) {
-	h := halfLife(s.config.ProfileHalfLife)
-	const maxGrowth = 1 << 20
-	if len(p.counts) == 0 || h.remaining(at, p.landmark) > maxGrowth {
-		left := float32(min(h.remaining(p.landmark, at), 1))
-		for i := range p.counts {
-			p.counts[i].value *= left
+// population weighs the active messages into vectors.
+func (s *Stream) population() *population {
+	s.purge()
+	p := &population{Stream: s, authors: s.activeAuthors(), tally: newTally(&s.vocabulary), products: newTally(&s.vocabulary)}
+	p.voiceOf, p.voices = make([]int32, len(p.authors)), make([]voice, 0, len(p.authors))
+	p.scores = make([]termScore, len(s.vocabulary.terms))
+	p.countTerms()
+	p.weigh()
+	return p
+}
+
+func (s *Stream) activeAuthors() []*author {
+	type dated struct {
+		*author
+		at instant
+	}
+	all := make([]dated, 0, len(s.authors))
+	for _, a := range s.authors {
+		if a.unsorted {
+			slices.SortFunc(a.messages, s.compareMessages)
+			a.unsorted = false
 		}
-		p.landmark = at
-	}
-	growth := float32(h.remaining(at, p.landmark))
-	for _, e := range counts {
-		p.counts = append(p.counts, entry{e.term, e.value * growth})
-	}
-	if len(p.counts) > 2*profileTerms {
-		p.merge(s)
-	}
-}
-
-// merge leaves one entry for each of the most used terms.
-func (p *profile) merge(s *Stream) {
-	p.counts = s.sum(p.counts)
-	var most float32
-	for _, e := range p.counts {
-		most = max(most, e.value)
-	}
-	p.counts = slices.DeleteFunc(p.counts, func(e entry) bool { return e.value < faded*most })
-	if len(p.counts) > profileTerms {
-		p.counts = slices.Clone(s.heaviest(p.counts, profileTerms))
-	}
-}
-
-// sum adds up the entries of each term, in place and in order of first appearance.
-func (s *Stream) sum(entries []entry) []entry {
-	totals, distinct := s.termValues(), entries[:0]
-	for _, e := range entries {
-		if totals[e.term] == 0 && e.value > 0 {
-			distinct = append(distinct, e)
+		if at := a.latest().at; at >= s.horizon() && !s.muted[a.key] {
+			all = append(all, dated{a, at})
 		}
-		totals[e.term] += e.value
 	}
-	for i, e := range distinct {
-		distinct[i].value, totals[e.term] = totals[e.term], 0
-	}
-	return distinct
-}
-
-// termValues returns a shared buffer with a 0 for each term. Callers must set it back to zeros.
-func (s *Stream) termValues() []float32 {
-	s.scratch = growTo(s.scratch, len(s.vocabulary.terms))
-	return s.scratch
-}
-
-func growTo[T any](values []T, n int) []T {
-	return append(values, make([]T, max(n-len(values), 0))...)
-}
-
-// heaviest returns the n heaviest entries in order, and overwrites its argument.
-func (s *Stream) heaviest(entries []entry, n int) []entry {
-	if n > 0 && len(entries) > 2*n {
-		// Sorting is the main cost, so drop light entries first. The maxima of n chunks are n entries,
-		// so nothing lighter than all of them can be among the n heaviest.
-		floor := float32(math.Inf(1))
-		for part := range slices.Chunk(entries[:len(entries)/n*n], len(entries)/n) {
-			var most float32
-			for _, e := range part {
-				most = max(most, e.value)
-			}
-			floor = min(floor, most)
+	slices.SortFunc(all, func(a, b dated) int {
+		if a.at != b.at {
+			return cmp.Compare(a.at, b.at)
 		}
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.value < floor })
-	}
-	terms := s.vocabulary.terms
-	slices.SortFunc(entries, func(a, b entry) int {
-		switch {
-		case a.value > b.value:
-			return -1
-		case a.value < b.value:
-			return 1
-		}
-		return cmp.Compare(terms[a.term].hash, terms[b.term].hash)
+		return strings.Compare(a.key, b.key)
 	})
-	return entries[:min(n, len(entries))]
+	active := make([]*author, len(all))
+	for i, a := range all {
+		active[i] = a.author
+	}
+	return active
 }
 
-// weigh returns a profile as a vector of length 1 over the key dimensions, heaviest term first. It
-// is empty if there are keywords and the author used none.
-func (s *Stream) weigh(a *author) []entry {
-	p := &a.profile
-	p.merge(s)
-	rarity := s.vocabulary.rarities(s.clock)
-	weights, onTopic := s.weights[:0], len(s.vocabulary.keywords) == 0
-	for _, e := range p.counts {
-		t := &s.vocabulary.terms[e.term]
-		weight := rarity(t)
-		switch {
-		case weight <= 0:
+// compareMessages orders by time, and leaves no tie to the order of arrival.
+func (s *Stream) compareMessages(a, b message) int {
+	if order := cmp.Or(cmp.Compare(a.at, b.at), strings.Compare(a.id, b.id)); order != 0 {
+		return order
+	}
+	byText := func(x, y termID) int { return strings.Compare(s.vocabulary.terms[x].text, s.vocabulary.terms[y].text) }
+	return cmp.Or(slices.CompareFunc(a.terms, b.terms, byText), strings.Compare(a.text, b.text))
+}
+
+// remaining returns the share of something that is left after a time: the paper's lambda to the
+// power of that time. With a half-life of 0, nothing fades.
+func remaining(age instant, halfLife time.Duration) float32 {
+	if halfLife == 0 || age == 0 {
+		return 1
+	}
+	return float32(math.Exp2(-float64(age) / float64(halfLife.Microseconds())))
+}
+
+// recent yields an author's active messages that have not faded away, newest first, with what is
+// left of each at the time of the newest.
+func (p *population) recent(a *author) iter.Seq2[*message, float32] {
+	const negligible = 0.002 // nine half-lives
+	return func(yield func(*message, float32) bool) {
+		for i := len(a.messages) - 1; i >= 0 && a.messages[i].at >= p.horizon(); i-- {
+			left := remaining(a.latest().at-a.messages[i].at, p.config.ProfileHalfLife)
+			if left < negligible || !yield(&a.messages[i], left) {
+				return
+			}
+		}
+	}
+}
+
+// countMessage adds a message's terms to a tally.
+func (p *population) countMessage(t *tally, m *message, weight float32) {
+	for i, id := range m.terms {
+		count := weight * (halvedAfter/float32(halvedAfter+i) + lateCount)
+		switch term := &p.vocabulary.terms[id]; {
+		case p.config.RawCounts:
+			count = weight
+		case term.sign == '#':
+			t.add(term.word, count*hashtagCount)
+			count *= hashtagTrace
+		case term.sign == '@':
+			count *= mentionCount
+		}
+		t.add(id, count)
+	}
+}
+
+// countProfile adds an author's messages to the population's tally, and returns what identifies the
+// author's voice. For someone who has joined a storm, nothing else counts.
+func (p *population) countProfile(a *author, storms map[uint64]bool) (fingerprint uint64) {
+	if wording := p.wording(a.latest()); storms[wording] {
+		p.countMessage(p.tally, a.latest(), 1)
+		return wording
+	}
+	for m, left := range p.recent(a) {
+		p.countMessage(p.tally, m, left)
+	}
+	for _, term := range p.tally.terms {
+		fingerprint += p.vocabulary.terms[term].hash
+	}
+	return fingerprint
+}
+
+// storms returns the wordings that many authors' latest messages have, unless they are as short as a greeting.
+func (p *population) storms() map[uint64]bool {
+	const minAuthors, minTerms = 20, 3
+	wordings := make([]uint64, 0, len(p.authors))
+	for _, a := range p.authors {
+		if len(a.latest().terms) >= minTerms {
+			wordings = append(wordings, p.wording(a.latest()))
+		}
+	}
+	slices.Sort(wordings)
+	storms := map[uint64]bool{}
+	for i := minAuthors - 1; i < len(wordings); i++ {
+		if wordings[i] == wordings[i-minAuthors+1] && wordings[i] != 0 {
+			storms[wordings[i]] = true
+		}
+	}
+	return storms
+}
+
+// A termScore says how widely a term is used.
+type termScore struct {
+	faded  float32 // the paper's score
+	voices int32
+}
+
+// countTerms gives each author a voice, whose vector for now is the author's profile (section 3.1):
+// the counts of the terms, each faded by its age. It also scores each term (section 3.3).
+func (p *population) countTerms() {
+	const chunkEntries = 1 << 14
+	voiceWith := make(map[uint64]int32, len(p.authors))
+	storms := p.storms()
+	var free []entry
+	for i, a := range p.authors {
+		fingerprint := p.countProfile(a, storms)
+		left := remaining(p.authors[len(p.authors)-1].latest().at-a.latest().at, p.config.TermHalfLife)
+		if v, heard := voiceWith[fingerprint]; heard && len(p.tally.terms) > 0 {
+			p.voiceOf[i] = v
+			p.voices[v].authors++
+			p.tally.clear()
+			if bits.OnesCount32(uint32(p.voices[v].authors)) == 1 { // copies score once more each time they double
+				p.score(p.voices[v].vector, left, 0)
+			}
 			continue
-		case s.config.RawCounts:
-			weight = float64(e.value)
-		default:
-			weight *= math.Sqrt(float64(e.value))
 		}
-		if t.keyword {
-			weight, onTopic = weight*keywordBoost, true
+		if size := len(p.tally.terms) + 1; len(free) < size { // weigh adds the author's name
+			free = make([]entry, max(size, min(chunkEntries, 16*len(p.authors))))
 		}
-		weights = append(weights, entry{e.term, float32(weight)})
+		profile := p.tally.take(free[:0])
+		profile, free = profile[:len(profile):len(profile)+1], free[len(profile)+1:]
+		p.voiceOf[i], voiceWith[fingerprint] = int32(len(p.voices)), int32(len(p.voices))
+		p.voices = append(p.voices, voice{profile, 1})
+		p.score(profile, left, 1)
 	}
-	s.weights = weights
-	if !onTopic || len(weights) == 0 {
-		return nil
-	}
-	if !s.config.RawCounts {
-		name := entry{s.vocabulary.intern(Mention(a.key)), float32(ownName * length(weights))}
-		s.weights = s.sum(append(weights, name))
-	}
-	return normalise(slices.Clone(s.heaviest(s.weights, vectorTerms)))
 }
 
-func length(vector []entry) float64 {
-	var squares float64
-	for _, e := range vector {
-		squares += float64(e.value) * float64(e.value)
-	}
-	return math.Sqrt(squares)
-}
-
-func normalise(vector []entry) []entry {
-	scale := 1 / length(vector)
-	for i, e := range vector {
-		vector[i].value = float32(float64(e.value) * scale)
-	}
-	return vector
-}
-
-// scatter writes a vector into a value for each term, so that [dot] can multiply others by it. It
-// returns the function that clears them again.
-func scatter(vector []entry, termValues []float32) (undo func()) {
-	for _, e := range vector {
-		termValues[e.term] = e.value
-	}
-	return func() {
-		for _, e := range vector {
-			termValues[e.term] = 0
+// score adds a profile to the scores of its terms. Unless counts are raw, each gains the same, so that
+// nobody can make a term look common by repeating it.
+func (p *population) score(profile []entry, left float32, newVoices int32) {
+	for _, e := range profile {
+		amount := left
+		if p.config.RawCounts {
+			amount = float32(left * e.value)
 		}
+		p.scores[e.term] = termScore{p.scores[e.term].faded + amount, p.scores[e.term].voices + newVoices}
 	}
-}
-
-func dot(vector []entry, termValues []float32) (cosine float32) {
-	for _, e := range vector {
-		cosine += float32(e.value * termValues[e.term]) // the conversion keeps any processor from fusing the two steps
-	}
-	return cosine
 }

@@ -1,69 +1,64 @@
 package crowd
 
 import (
-	"cmp"
-	"maps"
 	"slices"
-	"strings"
-
-	"github.com/rrwd/rrwd/internal/lineage"
+	"time"
 )
 
-// Remove forgets an author, including the author's place in the last snapshot.
-func (s *Stream) Remove(key string) {
-	if id, member := s.crowdOf[key]; member {
-		s.lostMembers[id] = true
-		delete(s.crowdOf, key)
+// An Erasure is terms that the snapshots after a time should no longer show.
+type Erasure struct {
+	Terms []string
+	Since time.Time
+}
+
+// RemoveMessage forgets a message. It returns the terms that no other active message has.
+func (s *Stream) RemoveMessage(key, id string) []Erasure {
+	a := s.authors[key]
+	if _, held := s.sent[messageKey{a, id}]; !held {
+		return nil
 	}
-	s.vocabulary.erase(Mention(key))
+	s.rewrite(a)
+	return s.drop(a, func(m *message) bool { return m.id == id })
+}
+
+// RemoveAuthor forgets an author's messages, place in the last snapshot and muting, and takes the
+// author's name out of the messages that mention it. It returns that mention, and the terms that
+// no other active message has.
+func (s *Stream) RemoveAuthor(key string) []Erasure {
+	delete(s.crowdOf, key)
+	s.Mute(key, false)
+	erasures := []Erasure{{Terms: []string{Mention(key)}}}
 	if a := s.authors[key]; a != nil {
-		s.forget(a)
+		s.rewrite(a)
+		erasures = append(erasures, s.drop(a, func(*message) bool { return true })...)
 	}
-	if mention, known := s.vocabulary.ids[Mention(key)]; known {
-		s.removeMention(mention)
+	s.struck = s.vocabulary.strike(Mention(key)) || s.struck
+	return erasures
+}
+
+// Mute keeps an author out of all crowds, or lets the author back in. The messages stay.
+func (s *Stream) Mute(key string, muted bool) {
+	if s.muted[key] != muted {
+		s.muted[key], s.changes.Muted[key] = muted, muted
 	}
 }
 
-// removeMention takes a mention out of every profile, or the next snapshot could name a crowd by it.
-func (s *Stream) removeMention(mention termID) {
-	if s.mentioners == nil {
-		s.mentioners = map[termID][]*author{}
-		for _, a := range s.active {
-			s.noteMentions(a, a.profile.counts)
-			s.noteMentions(a, a.vector)
+// purge takes struck terms out of the messages. One pass serves any number of removals.
+func (s *Stream) purge() {
+	if !s.struck {
+		return
+	}
+	s.struck = false
+	for _, a := range s.authors {
+		for i := range a.messages {
+			a.messages[i].terms = slices.DeleteFunc(a.messages[i].terms, func(id termID) bool {
+				if s.vocabulary.terms[id].text != "" {
+					return false
+				}
+				s.vocabulary.release(id)
+				s.rewrite(a)
+				return true
+			})
 		}
 	}
-	candidates := s.mentioners[mention]
-	delete(s.mentioners, mention)
-	slices.SortFunc(candidates, func(a, b *author) int { return cmp.Compare(a.key, b.key) })
-	is := func(e entry) bool { return e.term == mention }
-	for _, a := range candidates {
-		if slices.ContainsFunc(a.profile.counts, is) || slices.ContainsFunc(a.vector, is) {
-			a.profile.counts, a.changed = slices.DeleteFunc(a.profile.counts, is), true
-			if a.serial != 0 {
-				s.refresh(a)
-			}
-		}
-	}
-}
-
-func (s *Stream) noteMentions(a *author, entries []entry) {
-	for _, e := range entries {
-		if strings.HasPrefix(s.vocabulary.terms[e.term].text, "@") {
-			s.mentioners[e.term] = append(s.mentioners[e.term], a)
-		}
-	}
-}
-
-// endEmptied ends the crowds that removals left without members. Package lineage knows a crowd only
-// through its members, so it reports no end for these.
-func (s *Stream) endEmptied() (events []lineage.Event) {
-	for _, id := range s.crowdOf {
-		delete(s.lostMembers, id)
-	}
-	for _, id := range slices.Sorted(maps.Keys(s.lostMembers)) {
-		events = append(events, lineage.Event{Kind: lineage.Ended, Group: id})
-	}
-	clear(s.lostMembers)
-	return events
 }

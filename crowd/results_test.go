@@ -17,7 +17,7 @@ var linkingMethods = []Method{Nearest, CDA}
 func previewOf(t *testing.T, method Method, messages []Message) []Crowd {
 	s := New(testConfig(method))
 	feed(t, s, messages)
-	return s.Preview().Crowds
+	return preview(t, s)
 }
 
 // spread counts, for each crowd that has any, the members whose names have a prefix.
@@ -54,7 +54,7 @@ func TestAStormOfCopiesIsOneCrowd(t *testing.T) {
 			}
 		}
 		for i := range c.copies {
-			lines = append(lines, fmt.Sprintf("bot%d: free phone flood giveaway", i))
+			lines = append(lines, fmt.Sprintf("bot%d: @u%[1]d free phone flood giveaway", i))
 			if i%(c.copies/c.others) == 0 {
 				lines = append(lines, report(random, []string{"flood", "derby"}[random.IntN(2)], i))
 			}

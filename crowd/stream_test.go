@@ -2,8 +2,6 @@ package crowd
 
 import (
 	"fmt"
-	"iter"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -12,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rrwd/rrwd/internal/seq"
 )
 
 var (
@@ -42,7 +42,7 @@ func chatter(seed uint64, n, authors int, gap time.Duration) (messages []Message
 		author := random.IntN(authors)
 		m := Message{Author: fmt.Sprint("u", author), At: start.Add(time.Duration(i-random.IntN(5)) * gap), ID: fmt.Sprint(random.IntN(50))}
 		for range 1 + random.IntN(4) {
-			m.Terms = append(m.Terms, fmt.Sprint("t", author%10, "w", i/200+random.IntN(6)), fmt.Sprint("w", random.IntN(20*n)))
+			m.Terms = append(m.Terms, fmt.Sprint("t", author%10, "w", i/200+random.IntN(6)), fmt.Sprint("w", random.IntN(20*n)), fmt.Sprint("@u", random.IntN(5*authors)))
 		}
 		messages = append(messages, m)
 	}
@@ -52,21 +52,27 @@ func chatter(seed uint64, n, authors int, gap time.Duration) (messages []Message
 // feed applies messages. One without terms removes its author.
 func feed(t *testing.T, s *Stream, messages []Message) (snapshots []Snapshot) {
 	for _, m := range messages {
-		require.NoError(t, s.Advance(m.At, func(snapshot Snapshot) error {
+		require.NoError(t, s.Advance(t.Context(), m.At, func(snapshot Snapshot) error {
 			snapshots = append(snapshots, snapshot)
 			return nil
 		}))
 		if s.Add(m); m.Terms == nil {
-			s.Remove(m.Author)
+			s.RemoveAuthor(m.Author)
 		}
 	}
 	return snapshots
 }
 
+func preview(t *testing.T, s *Stream) []Crowd {
+	found, err := s.Preview(t.Context())
+	require.NoError(t, err)
+	return found.Crowds
+}
+
 func crowdsOf(t *testing.T, config Config, messages []Message) (crowds []string) {
 	s := New(config)
 	feed(t, s, messages)
-	for _, c := range s.Preview().Crowds {
+	for _, c := range preview(t, s) {
 		var names []string
 		for _, m := range c.Members {
 			names = append(names, m.Author)
@@ -76,23 +82,17 @@ func crowdsOf(t *testing.T, config Config, messages []Message) (crowds []string)
 	return crowds
 }
 
-// A shelf holds records as a store would.
-type shelf map[string][]byte
-
-func (s shelf) apply(t *testing.T, changes Changes) {
-	for _, key := range changes.Delete {
-		delete(s, key)
-	}
-	for record := range changes.Insert {
-		require.NotContains(t, s, record.Key)
-		s[record.Key] = record.Data
-	}
-}
-
-func (s shelf) all() iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		maps.All(s)(func(key string, data []byte) bool { return yield(Record{key, data}, nil) })
-	}
+// reopened applies a stream's changes to its stored messages, as a store would, and restores it from them in another order.
+func reopened(t *testing.T, s *Stream, stored *[]Message) *Stream {
+	head, changes := s.Save()
+	*stored = slices.DeleteFunc(*stored, func(m Message) bool {
+		return m.At.Before(changes.ExpiredBefore) || slices.Contains(changes.Rewritten, m.Author)
+	})
+	*stored = slices.AppendSeq(*stored, changes.Added)
+	slices.Reverse(*stored)
+	restored, err := Restore(s.config, Saved{Head: head, Messages: seq.Of(*stored), Crowds: s.lastCrowds, CrowdOf: s.crowdOf})
+	require.NoError(t, err)
+	return restored
 }
 
 func TestSavingAndRestoringChangesNothing(t *testing.T) {
@@ -107,30 +107,48 @@ func TestSavingAndRestoringChangesNothing(t *testing.T) {
 		require.NotEmpty(t, want[len(want)-1].Crowds)
 
 		var got []Snapshot
-		s, authors, terms := New(config), shelf{}, shelf{}
+		var stored []Message
+		s := New(config)
 		for cut := range slices.Chunk(messages, 17) {
 			got = append(got, feed(t, s, cut)...)
-			head, authorChanges, termChanges, err := s.Save()
-			require.NoError(t, err)
-			authors.apply(t, authorChanges)
-			terms.apply(t, termChanges)
-			s, err = Restore(config, head, authors.all(), terms.all(), s.crowdOf)
-			require.NoError(t, err)
+			s = reopened(t, s, &stored)
 		}
 		require.Equal(t, want, got, "seed %d", seed)
 	}
 }
 
-func TestDamagedRecordsAreRefused(t *testing.T) {
-	s := New(testConfig(Nearest))
-	feed(t, s, script("a: flood river"))
-	head, _, _, err := s.Save()
-	require.NoError(t, err)
-	whole := s.packAuthor(s.authors["a"])
-	for n := range whole {
-		_, err := Restore(s.config, head, shelf{"a": whole[:n]}.all(), shelf{}.all(), nil)
-		require.ErrorIs(t, err, ErrDamaged)
+func TestARemovedMessageLeavesTheCrowdsOfTheOthers(t *testing.T) {
+	config := testConfig(Nearest)
+	config.SnapshotEvery, config.Threads = 24*time.Hour, 3
+	messages, with, without := chatter(1, 900, 400, 30*time.Second), New(config), New(config)
+	for i := range messages {
+		messages[i].ID = fmt.Sprint(i)
 	}
+	feed(t, with, messages)
+	for i, m := range messages {
+		if i%3 == 0 {
+			with.RemoveMessage(m.Author, m.ID)
+		} else {
+			feed(t, without, messages[i:i+1])
+		}
+	}
+	require.NotEmpty(t, preview(t, without))
+	assert.Equal(t, preview(t, without), preview(t, with))
+}
+
+func TestACrowdCountsItsTextsAndShowsDifferentOnes(t *testing.T) {
+	config := testConfig(Nearest)
+	s := New(config)
+	feed(t, s, script(
+		"bot1: @x buy cheap coins today", "bot2: @y buy cheap coins today", "bot3: BUY cheap coins today https://example.com",
+		"a: river flood mill bridge", "b: river flood mill bridge", "c: flood water river cellar", "d: flood river lunch",
+	))
+	crowds := preview(t, s)
+	require.Len(t, crowds, 2)
+	assert.Equal(t, []int{3, 1}, []int{crowds[0].Texts, crowds[1].Texts})
+	assert.Len(t, crowds[0].Examples, 3)
+	assert.Equal(t, "a", crowds[0].Examples[0].Author)
+	assert.Len(t, crowds[1].Examples, 1)
 }
 
 func TestOneAuthorIsNoCrowd(t *testing.T) {
@@ -165,49 +183,19 @@ func TestMemoryFollowsTheActiveAuthors(t *testing.T) {
 	feed(t, s, chatter(1, 5000, 1_000_000, 6*time.Minute))
 	assert.Less(t, len(s.authors), 40)
 	assert.Less(t, len(s.vocabulary.terms), 600)
-	index, postings := s.grouper.(*neighbours), 0
-	for _, list := range index.postings {
-		postings += len(list)
-	}
-	assert.Less(t, len(index.authors), 40)
-	assert.Less(t, postings, 400)
-}
-
-func TestOldMessageIDsAreForgotten(t *testing.T) {
-	for _, method := range methods {
-		s := New(testConfig(method))
-		for i := range 500 {
-			feed(t, s, []Message{{Author: "a", ID: fmt.Sprint(i), At: start.Add(time.Duration(i) * time.Hour), Terms: []string{"flood"}}})
-		}
-		assert.Less(t, len(s.authors["a"].seen), 30, method)
-	}
+	assert.Less(t, len(s.sent), 40)
 }
 
 func TestRemovalStrikesEveryMention(t *testing.T) {
 	s := New(testConfig(Nearest))
 	feed(t, s, script("a: @Jo-Ann.B flood", "b: @jo-ann.b flood"))
-	s.Remove("nobody")
+	s.RemoveAuthor("nobody")
 	feed(t, s, script("c: @42 flood", "d: @42 @jo-ann.b flood"))
-	s.Remove("Jo-Ann.B")
-	s.Remove("42")
-	crowds := s.Preview().Crowds
+	s.RemoveAuthor("Jo-Ann.B")
+	s.RemoveAuthor("42")
+	crowds := preview(t, s)
 	require.NotEmpty(t, crowds)
 	for _, c := range crowds {
 		assert.Equal(t, []string{"flood"}, c.Terms)
-	}
-}
-
-func BenchmarkRemove(b *testing.B) {
-	const authors, removed = 20_000, 1000
-	for b.Loop() {
-		b.StopTimer()
-		s := New(testConfig(Nearest))
-		for i := range authors {
-			s.Add(Message{Author: fmt.Sprint(i), Terms: []string{"flood", fmt.Sprint("@", i/2)}})
-		}
-		b.StartTimer()
-		for i := range removed {
-			s.Remove(fmt.Sprint(i))
-		}
 	}
 }

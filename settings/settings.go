@@ -37,6 +37,7 @@ type Settings struct {
 	Keywords        string   `json:"keywords"`
 	StopWords       string   `json:"stop_words"`
 	Hashtags        bool     `json:"hashtags"`
+	KeepTexts       bool     `json:"keep_texts"`
 	ProfileHalfLife Duration `json:"profile_half_life"`
 	TermHalfLife    Duration `json:"term_half_life"`
 	KeyTerms        int      `json:"key_terms"`
@@ -95,10 +96,11 @@ func (s *Settings) table() []row {
 		define("crowd_similarity", &s.CrowdSimilarity, 0, between(0.0, 1), "least cosine that links two authors; 0 suits the method"),
 		define("snapshot_every", &s.SnapshotEvery, hour, atLeast(minute), "time between snapshots of the crowds"),
 		define("keep_snapshots", &s.KeepSnapshots, 0, offOrAtLeast(1), "how long snapshots are kept; off is for ever"),
-		define("active_for", &s.ActiveFor, day, s.spansSnapshots, "silence after which an author is forgotten"),
+		define("active_for", &s.ActiveFor, day, s.spansSnapshots, "how long a message counts"),
 		define("keywords", &s.Keywords, "", hasAWord, "only authors who used one of these are in crowds"),
 		define("stop_words", &s.StopWords, crowd.Auto, nil, "words to ignore; a language stands for its list, and auto for each message's own"),
 		define("hashtags", &s.Hashtags, false, nil, "whether each message's hashtags become a basket"),
+		define("keep_texts", &s.KeepTexts, false, nil, "whether texts are stored, to show those that represent a crowd"),
 		define("profile_half_life", &s.ProfileHalfLife, hour, offOrAtLeast(minute), "how fast an author's words fade"),
 		define("term_half_life", &s.TermHalfLife, 7*day, offOrAtLeast(minute), "how fast a term's popularity fades"),
 		define("key_terms", &s.KeyTerms, 199_999, between(1, 10_000_000), "how many of the most popular terms are compared"),
@@ -155,13 +157,14 @@ func (s Settings) JSON() string {
 }
 
 // CrowdConfig returns the settings as package crowd takes them.
-func (s *Settings) CrowdConfig(threads int) crowd.Config {
+func (s *Settings) CrowdConfig(threads int, memory int64) crowd.Config {
 	return crowd.Config{
 		Method: crowd.Method(s.CrowdMethod), MinSimilarity: s.CrowdSimilarity,
 		SnapshotEvery: time.Duration(s.SnapshotEvery), ActiveFor: time.Duration(s.ActiveFor),
 		ProfileHalfLife: time.Duration(s.ProfileHalfLife), TermHalfLife: time.Duration(s.TermHalfLife),
 		KeyTerms: s.KeyTerms, Keywords: s.Keywords, RawCounts: s.RawCounts,
-		SignatureBits: s.SignatureBits, PrefixTrees: s.PrefixTrees, Seed: s.Seed, Threads: threads,
+		SignatureBits: s.SignatureBits, PrefixTrees: s.PrefixTrees, Seed: s.Seed, KeepTexts: s.KeepTexts,
+		Threads: threads, Memory: memory,
 	}
 }
 

@@ -10,7 +10,7 @@ WITH waiting AS (
             + coalesce(24 * least(cardinality(items), (SELECT (settings -> 'max_basket')::bigint FROM {schema}.state)) ^ 2, 0) AS bytes
     FROM {schema}.delta
     UNION ALL
-    SELECT 'add_message', author, NULL, 100 + 20::bigint * octet_length(body) FROM {schema}.crowd_inbox WHERE NOT removal
+    SELECT op, author, NULL, 100 + 20::bigint * octet_length(body) FROM {schema}.crowd_inbox
 ), groups AS (
     SELECT op, source, queued_at, count(*) AS row_count, sum(bytes) AS bytes, GROUPING(source, queued_at) AS breadth
     FROM waiting GROUP BY op, GROUPING SETS (source, queued_at, ())

@@ -14,7 +14,12 @@ SELECT 0, vertex, member, level, support FROM {schema}.clusters;
 
 -- name: trend
 -- The pair's changes, between a row for the start of the feed and one for the present.
-WITH status AS (SELECT update_id, changes_since FROM {schema}.status)
+-- Erasing other keys moves status.changes_since, but takes no row from this pair.
+WITH status AS (
+    SELECT update_id, least(changes_since, (
+        SELECT coalesce(max(update_id) FILTER (WHERE rebuild), min(update_id) - 1) FROM {schema}.updates
+    )) AS changes_since FROM {schema}.status
+)
 SELECT update_id, at, $1::text, $2::text, old_level, old_support, new_level, new_support FROM (
     SELECT 0 AS part, update_id, at, NULL::integer AS old_level, NULL::integer AS old_support,
         NULL::integer AS new_level, NULL::integer AS new_support

@@ -2,29 +2,37 @@
 
 -- name: current_crowds
 -- Like crowds_at, it gives one row without members if there is no crowd.
-SELECT status.as_of, status.active, status.waiting, c.crowd, c.terms, c.authors, c.message_ids
+SELECT status.as_of, status.active, status.waiting, c.crowd, c.terms, c.authors, c.message_ids, c.texts, coalesce(shown.messages, '[]')
 FROM {schema}.crowd_status AS status
 LEFT JOIN (
-    SELECT number, crowd, terms, array_agg(author) AS authors, array_agg(coalesce(message_id, '')) AS message_ids
-    FROM {schema}.current_crowds GROUP BY number, crowd, terms
+    SELECT number, crowd, terms, texts, array_agg(author) AS authors, array_agg(coalesce(message_id, '')) AS message_ids
+    FROM {schema}.current_crowds GROUP BY number, crowd, terms, texts
 ) AS c ON true
+LEFT JOIN (
+    SELECT number, jsonb_agg({schema}.message_json(m) ORDER BY rank) AS messages FROM {schema}.crowd_messages AS m WHERE number IS NOT NULL GROUP BY number
+) AS shown USING (number)
 WHERE status.as_of IS NOT NULL
 ORDER BY c.number;
+
+-- name: crowd_mates
+SELECT author FROM {schema}.current_crowds WHERE number = (SELECT number FROM {schema}.current_crowds WHERE author = $1);
 
 -- name: crowds_at
 WITH snapshot AS (
     SELECT snapshot_at, active FROM {schema}.crowd_snapshots WHERE snapshot_at <= $1 ORDER BY snapshot_at DESC LIMIT 1
 ), parts AS (
-    SELECT crowd, terms, NULL AS author, NULL AS message_id
+    SELECT crowd, terms, texts, NULL AS author, NULL AS message_id
     FROM {schema}.crowd_history WHERE snapshot_at = (SELECT snapshot_at FROM snapshot)
     UNION ALL
-    SELECT crowd, NULL, author, coalesce(message_id, '')
+    SELECT crowd, NULL, NULL, author, coalesce(message_id, '')
     FROM {schema}.crowd_members WHERE snapshot_at = (SELECT snapshot_at FROM snapshot)
 )
 -- Grouping joins the two in n log n, where the planner, which expects a few rows, would loop.
-SELECT snapshot_at, active, 0::bigint, c.* FROM snapshot LEFT JOIN (
+SELECT snapshot_at, active, 0::bigint, c.*, (
+    SELECT coalesce(jsonb_agg({schema}.message_json(m) ORDER BY rank), '[]') FROM {schema}.crowd_messages AS m WHERE m.crowd = c.crowd
+) FROM snapshot LEFT JOIN (
     SELECT crowd, max(terms), array_agg(author) FILTER (WHERE author IS NOT NULL) AS authors,
-        array_agg(message_id) FILTER (WHERE author IS NOT NULL)
+        array_agg(message_id) FILTER (WHERE author IS NOT NULL), max(texts) AS texts
     FROM parts GROUP BY crowd
 ) AS c ON true
 ORDER BY cardinality(c.authors) DESC, c.crowd;
@@ -55,6 +63,8 @@ SELECT crowd, first_seen, last_seen, size, peak_size, terms, (
     FROM {schema}.crowd_events AS e
     WHERE $1 IN (e.crowd, e.other) AND e.snapshot_at BETWEEN first_seen
         AND coalesce((SELECT min(snapshot_at) FROM {schema}.crowd_snapshots WHERE snapshot_at > last_seen), last_seen)
+), (
+    SELECT coalesce(jsonb_agg({schema}.message_json(m) ORDER BY rank), '[]') FROM {schema}.crowd_messages AS m WHERE m.crowd = $1
 )
 FROM {schema}.crowds WHERE crowd = $1;
 

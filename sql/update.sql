@@ -98,6 +98,7 @@ SELECT count(*) FROM taken;
 -- name: clear_queue
 DELETE FROM {schema}.delta;
 DELETE FROM {schema}.rejected;
+DELETE FROM {schema}.crowd_mutes;
 UPDATE {schema}.state SET late_baskets = 0, late_messages = 0;
 
 -- name: clear_graph
@@ -106,6 +107,7 @@ DELETE FROM {schema}.vertex_keys;
 DELETE FROM {schema}.update_log;
 DELETE FROM {schema}.packed_changes;
 DELETE FROM {schema}.packed_activity;
+DELETE FROM {schema}.message_baskets;
 -- Ids go on, so that a reader of the feed is told that its cursor is too old.
 UPDATE {schema}.state SET built = NULL, vertices = 0, edges = 0, baskets = 0, newest_event = NULL, last_update_at = NULL,
     historical = false, clock_held = false, has_hashtags = false, has_other_input = false,

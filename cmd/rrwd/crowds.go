@@ -16,6 +16,7 @@ const (
 	shownCrowds       = 20
 	shownCrowdMembers = 4
 	shownCrowdTerms   = 5
+	shownNearAuthors  = 5
 )
 
 func (a *app) crowdsCommand() *cobra.Command {
@@ -40,14 +41,14 @@ snapshot gives it an id. Times are in UTC.`,
 		return err
 	})
 	flags.StringVar(&filter.About, "about", "", "only crowds with this `word` among their terms")
-	flags.StringVar(&filter.Author, "author", "", "only the crowd of the author with this `name`")
+	flags.StringVar(&filter.Author, "author", "", "only the crowd of the author with this `name`, and why the author is in it")
 	flags.Func("sort", "the `order`: size, or growth over the last hour or so (default size)", func(text string) error {
 		if filter.ByGrowth = text == "growth"; !filter.ByGrowth && text != "size" {
 			return errors.New("it must be size or growth")
 		}
 		return nil
 	})
-	flags.BoolVar(&all, "all", false, "print every crowd, term and member, as --json does")
+	flags.BoolVar(&all, "all", false, "print every crowd, term, member and representative message, as --json does")
 	command.AddCommand(a.showCrowdCommand(), a.crowdStatsCommand())
 	return command
 }
@@ -96,7 +97,32 @@ func (a *app) printCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.Crowd
 	if filter.ByGrowth {
 		headings = "GROWTH\t" + headings
 	}
-	return a.printResult(snapshot, "CROWD\t"+headings, rows)
+	result := explainedCrowds{CrowdSnapshot: snapshot}
+	if filter.Author != "" && snapshot.Preview {
+		why, err := c.ExplainAuthor(ctx, filter.Author, shownNearAuthors)
+		if err != nil {
+			return err
+		}
+		result.Why = &why
+	}
+	if err := a.printResult(result, "CROWD\t"+headings, rows); err != nil || a.json {
+		return err
+	}
+	for i, crowd := range crowds {
+		title := fmt.Sprint("Crowd ", rows[i][0])
+		if crowd.Texts > 0 {
+			title += fmt.Sprintf(" has %s among %s", count(crowd.Texts, "distinct text"), count(len(crowd.Members), "author"))
+		}
+		if err := a.printMessages(title, crowd.Messages, all); err != nil {
+			return err
+		}
+	}
+	return a.printWhy(result.Why)
+}
+
+type explainedCrowds struct {
+	rrwd.CrowdSnapshot
+	Why *rrwd.AuthorExplanation `json:"why,omitempty"`
 }
 
 func (a *app) explainNoCrowds(ctx context.Context, c *rrwd.Client, filter rrwd.CrowdFilter, snapshot rrwd.CrowdSnapshot) error {

@@ -33,7 +33,10 @@ func (a *app) showCrowdCommand() *cobra.Command {
 			}
 			a.note("Crowd %d was seen from %s to %s UTC, with up to %s.",
 				life.ID, utc(life.FirstSeen), utc(life.LastSeen), count(life.PeakSize, "member"))
-			return a.printResult(life, "SNAPSHOT\tEVENT\tSIZE\tTERMS\tMEMBERS", lifeRows(life, all))
+			if err := a.printResult(life, "SNAPSHOT\tEVENT\tSIZE\tTERMS\tMEMBERS", lifeRows(life, all)); err != nil || a.json {
+				return err
+			}
+			return a.printMessages("These represent it", life.Messages, all)
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "print every term and member, and the snapshots at which no member changed")

@@ -21,7 +21,7 @@ func TestOneMessageAddsOnlySoMuch(t *testing.T) {
 		fmt.Fprintf(&text, "#w%d ", i)
 	}
 	g.post(rrwd.Message{Author: "bot", Text: text.String()})
-	assert.Equal(t, 2*256, value[int](g, "SELECT count(*) FROM rrwd.crowd_terms"), "a profile's worth of tags, and their words")
+	assert.Equal(t, 256, value[int](g, "SELECT cardinality(string_to_array(terms, ' ')) FROM rrwd.active_messages"))
 	assert.EqualValues(t, 30, g.status().Vertices)
 }
 

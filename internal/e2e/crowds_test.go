@@ -72,7 +72,7 @@ func (g graph) crowdsAt(at time.Time) (crowds []string) {
 func (g graph) crowdHistory() []string {
 	return column[string](g, `SELECT 'life ' || c FROM rrwd.crowds c UNION ALL SELECT 'member ' || m FROM rrwd.crowd_members m
 		UNION ALL SELECT 'event ' || e FROM rrwd.crowd_events e UNION ALL SELECT 'stage ' || h FROM rrwd.crowd_history h
-		UNION ALL SELECT 'snapshot ' || s FROM rrwd.crowd_snapshots s ORDER BY 1`)
+		UNION ALL SELECT 'snapshot ' || s FROM rrwd.crowd_snapshots s UNION ALL SELECT 'example ' || x FROM rrwd.crowd_messages x WHERE crowd > 0 ORDER BY 1`)
 }
 
 // lengthenPause makes new messages wait a minute for their preview, as they would in a huge stream.
@@ -122,6 +122,8 @@ func TestCrowdsDoNotDependOnHowMessagesAreCut(t *testing.T) {
 			}
 			for _, g := range []graph{whole, cut} {
 				require.NoError(t, g.RemoveAuthor(background, half[190].Author))
+				require.NoError(t, g.RemoveMessage(background, half[150].Author, half[150].ID))
+				require.NoError(t, g.MuteAuthors(background, slices.Values([]string{half[170].Author})))
 			}
 		}
 		whole.update()
@@ -145,6 +147,10 @@ func TestStoredSnapshotsAreThoseFoundWithoutADatabase(t *testing.T) {
 		}
 		got, err := g.Crowds(background, rrwd.CrowdFilter{At: want.At.Add(time.Minute)})
 		require.NoError(t, err)
+		for i := range min(len(got.Crowds), len(want.Crowds)) {
+			assert.NotEmpty(t, got.Crowds[i].Messages)
+			got.Crowds[i].Messages = want.Crowds[i].Messages // only those of the peak are stored
+		}
 		require.Equal(t, want, got)
 		snapshots++
 	}
@@ -194,7 +200,7 @@ func TestPreviewNamesNothingAndWaitsOutItsPause(t *testing.T) {
 	assert.Equal(t, 2, value[int](g, "SELECT count(*) FROM rrwd.current_crowds WHERE crowd IS NULL AND size = 2"))
 	assert.Empty(t, g.crowdHistory())
 
-	const versions = "SELECT key || xmin FROM rrwd.crowd_authors WHERE key < 'c' ORDER BY key"
+	const versions = "SELECT author || xmin FROM rrwd.active_messages WHERE author < 'c' ORDER BY author"
 	before := column[string](g, versions)
 	g.lengthenPause()
 	g.post(said(0, "c: flood")...)
@@ -203,7 +209,7 @@ func TestPreviewNamesNothingAndWaitsOutItsPause(t *testing.T) {
 	g.letAMinutePass()
 	g.update()
 	assert.Equal(t, []string{"0: a b c"}, g.crowdsAt(time.Time{}))
-	assert.Equal(t, before, column[string](g, versions), "other profiles are not rewritten")
+	assert.Equal(t, before, column[string](g, versions), "other messages are not rewritten")
 
 	g.post(said(1, "z: hello")...)
 	assert.Equal(t, []string{"1: a b c"}, g.crowdsAt(time.Time{}))

@@ -97,9 +97,7 @@ func TestRemoveAuthorLeavesNoTrace(t *testing.T) {
 	assert.Equal(t, []string{"1: b c", "2: x y"}, g.crowdsAt(atHour(2)))
 	assert.Equal(t, []string{"1: b c", "2: x y"}, g.crowdsAt(time.Time{}))
 	assert.Equal(t, 2, value[int](g, "SELECT size FROM rrwd.crowds WHERE crowd = 1"))
-	for _, table := range column[string](g, "SELECT tablename::text FROM pg_tables WHERE schemaname = $1", g.Schema()) {
-		assert.Zero(t, value[int](g, "SELECT count(*) FROM rrwd."+table+" t WHERE t::text ~* 'zelda' OR t::text ~ encode('elda', 'hex')"), table)
-	}
+	assert.Empty(t, g.tablesWith("zelda"))
 }
 
 func TestCrowdsNeedOnlyTheDocumentedRights(t *testing.T) {

@@ -25,6 +25,8 @@ type Options struct {
 	// Sticky keeps to the start unless a change is clearly better, so that nodes on a border do not
 	// change sides whenever the graph changes a little.
 	Sticky bool
+	// Rounds, if above 0, stops sooner than the usual limit. The first round does most of the work.
+	Rounds int
 	// Progress, if set, is called after each round.
 	Progress func(rounds int)
 }
@@ -58,7 +60,7 @@ func Partition(ctx context.Context, g *Graph, start []Node, options Options) (re
 		o.total += volume
 	}
 	result.Community, o.shares = slices.Clone(start), o.measure(g, start)
-	for round := 1; round <= maxRounds; round++ {
+	for round := 1; round <= cmp.Or(o.Rounds, maxRounds); round++ {
 		o.resolution, o.gained, o.estimating = o.Scale*o.shares.resolution(), 0, round == 1 && !o.Sticky
 		if result.Community, result.Count, err = o.round(ctx, g, result.Community); err != nil {
 			return Result{}, err

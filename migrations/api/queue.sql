@@ -13,7 +13,10 @@ RETURN CASE op
     WHEN 'add_vertex'     THEN 'vertices'
     WHEN 'remove_vertex'  THEN 'vertices'
     WHEN 'add_message'    THEN 'messages'
+    WHEN 'remove_message' THEN 'messages'
     WHEN 'remove_author'  THEN 'messages'
+    WHEN 'mute_author'    THEN 'messages'
+    WHEN 'unmute_author'  THEN 'messages'
 END;
 
 -- Raises an error unless a row of delta is valid. PostgreSQL prepares each CHECK again for every INSERT,
@@ -27,7 +30,7 @@ DECLARE
     problem text;
 BEGIN
     IF (octet_length(source) BETWEEN 1 AND 1024) IS NOT TRUE
-        OR coalesce(octet_length(target) NOT BETWEEN 1 AND 1024, op IN ('set_edge', 'increment_edge', 'remove_edge'))
+        OR coalesce(octet_length(target) NOT BETWEEN 1 AND 1024, op IN ('set_edge', 'increment_edge', 'remove_edge', 'remove_message'))
     THEN
         problem := 'a key must have 1 to 1024 bytes';
     ELSIF op = 'set_edge' THEN
@@ -113,8 +116,8 @@ LANGUAGE sql SET search_path FROM CURRENT AS $$
         WHERE d.op = $1 AND ($2 IS NULL OR d.source = $2) AND ($3 IS NULL OR d.queued_at = $3)
         RETURNING d.source, d.target, d.weight, d.op, d.id, d.queued_at, d.at, d.items, d.body
     ), waiting AS (
-        DELETE FROM crowd_inbox AS i WHERE $1 = 'add_message' AND NOT i.removal AND ($2 IS NULL OR i.author = $2) AND $3 IS NULL
-        RETURNING i.author, nullif(i.id, ''), NULL::double precision, 'add_message'::text, i.position, now(), i.at, NULL::text[], i.body
+        DELETE FROM crowd_inbox AS i WHERE i.op = $1 AND ($2 IS NULL OR i.author = $2) AND $3 IS NULL
+        RETURNING i.author, nullif(i.id, ''), NULL::double precision, i.op, i.position, now(), i.at, NULL::text[], i.body
     ), moved AS (
         INSERT INTO rejected SELECT *, 'set aside by hand' FROM (TABLE waiting UNION ALL TABLE queued) AS changes RETURNING 1
     )

@@ -2,7 +2,6 @@ package crowdstore
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -18,117 +17,121 @@ import (
 
 // A History writes the snapshots of an update in the background, many at a time.
 type History struct {
-	tx        *store.Tx
-	snapshots []crowd.Snapshot
-	members   int
-	lives     map[int64]*life // since this update first saw each crowd
-	last      time.Time
-
-	authors, mentions map[string]float64 // to erase, up to a time in Unix seconds
+	tx                *store.Tx
+	snapshots, events [][]any // rows that are not written yet
+	crowds            int     // in those snapshots
+	lives             map[int64]*life
+	stays             stays
+	erasures          erasures
 }
 
-// A life is when a crowd was first and last seen, and what it was like.
+// A life is what a crowd has been like since its row was last written.
 type life struct {
-	first, last time.Time
-	size, peak  int32
-	terms       []string
+	first, last       time.Time
+	size, peak, texts int32
+	terms             string
+	examples          []crowd.Example // at the peak
 }
 
 // NewHistory returns a writer of snapshots.
-func NewHistory(tx *store.Tx) *History {
-	return &History{tx: tx, lives: map[int64]*life{}, authors: map[string]float64{}, mentions: map[string]float64{}}
-}
+func NewHistory(tx *store.Tx) *History { return &History{tx: tx, lives: map[int64]*life{}} }
 
 // Add stores a snapshot, which is later than all before it.
-func (h *History) Add(s crowd.Snapshot) error {
-	for _, c := range s.Crowds {
+func (h *History) Add(ctx context.Context, s crowd.Snapshot) error {
+	if h.erasures.pending() { // which apply to the earlier snapshots only
+		if err := h.Flush(ctx); err != nil {
+			return err
+		}
+	}
+	ids, terms, texts := make([]int64, len(s.Crowds)), make([]string, len(s.Crowds)), make([]int32, len(s.Crowds))
+	for i, c := range s.Crowds {
+		ids[i], terms[i], texts[i] = c.ID, strings.Join(c.Terms, " "), int32(c.Texts)
 		l := h.lives[c.ID]
 		if l == nil {
 			l = &life{first: s.At}
 			h.lives[c.ID] = l
 		}
-		size := int32(len(c.Members))
-		*l = life{l.first, s.At, size, max(l.peak, size), c.Terms}
-		h.members += len(c.Members)
+		l.last, l.size, l.terms, l.texts = s.At, int32(len(c.Members)), terms[i], texts[i]
+		if l.size >= l.peak {
+			l.peak, l.examples = l.size, c.Examples
+		}
 	}
-	h.snapshots, h.last = append(h.snapshots, s), s.At
-	const batch = 20_000
-	if h.members+len(h.snapshots) < batch {
-		return nil
+	h.snapshots, h.crowds = append(h.snapshots, []any{s.At, s.Active, ids, terms, texts}), h.crowds+len(ids)
+	for _, e := range s.Events {
+		h.events = append(h.events, []any{s.At, e.Group, zeronull.Int8(e.Other), string(e.Kind)})
 	}
-	return h.write(h.last)
-}
-
-// Erase takes an author out of the snapshots up to a time.
-func (h *History) Erase(author string, until time.Time) {
-	seconds := float64(until.UnixMicro()) / 1e6
-	h.authors[author], h.mentions[crowd.Mention(author)] = seconds, seconds
-}
-
-// Close writes what is left. One pass over the snapshots then serves all erasures.
-func (h *History) Close(ctx context.Context) error {
-	if err := h.write(h.last.Add(1)); err != nil || len(h.authors) == 0 {
+	const batch = 10_000
+	if err := h.stays.add(ctx, h.tx, s); err != nil || h.crowds+len(h.snapshots)+len(h.stays.ended) < batch {
 		return err
 	}
-	erasures, err := json.Marshal([]any{h.authors, h.mentions})
-	if err == nil {
-		err = store.Exec(ctx, h.tx, queries.EraseAuthors, string(erasures))
+	if err := h.stays.writeEnded(h.tx); err != nil {
+		return err
 	}
-	return err
+	return h.write()
 }
 
-// write sends the snapshots, and the lives of the crowds that were last seen before a time.
-func (h *History) write(before time.Time) error {
-	var ids []int64
-	var firsts, lasts []time.Time
-	var sizes, peaks []int32
-	var terms []string
-	for _, id := range slices.Sorted(maps.Keys(h.lives)) {
-		if l := h.lives[id]; l.last.Before(before) {
-			ids, firsts, lasts = append(ids, id), append(firsts, l.first), append(lasts, l.last)
-			sizes, peaks, terms = append(sizes, l.size), append(peaks, l.peak), append(terms, strings.Join(l.terms, " "))
-			delete(h.lives, id)
-		}
+// Flush writes all that is left, and then applies the erasures.
+func (h *History) Flush(ctx context.Context) error {
+	if err := h.stays.writeAll(h.tx); err != nil {
+		return err
 	}
-	const memberBytes = 150
-	snapshots, bytes := h.snapshots, (h.members+len(h.snapshots))*memberBytes
-	h.snapshots, h.members = nil, 0
-	if len(snapshots)+len(ids) == 0 {
+	if err := h.write(); err != nil {
+		return err
+	}
+	return h.erasures.apply(ctx, h.tx)
+}
+
+func (h *History) write() error {
+	const crowdBytes = 300
+	snapshots, events, lives, bytes := h.snapshots, h.events, h.lives, (h.crowds+len(h.snapshots))*crowdBytes
+	if len(snapshots) == 0 {
 		return nil
 	}
+	h.snapshots, h.events, h.lives, h.crowds = nil, nil, map[int64]*life{}, 0
 	return h.tx.Write(bytes, func(ctx context.Context, r store.Runner) error {
-		var rows, events [][]any
-		for _, s := range snapshots {
-			rows = append(rows, packSnapshot(s))
-			for _, e := range s.Events {
-				events = append(events, []any{s.At, e.Group, zeronull.Int8(e.Other), string(e.Kind)})
-			}
-		}
-		if err := copyValues(ctx, r, "packed_snapshots", "at active crowds terms member_crowds authors message_ids", rows); err != nil {
+		if err := copyValues(ctx, r, "packed_snapshots", "at active crowds terms texts", snapshots); err != nil {
 			return err
 		}
 		if err := copyValues(ctx, r, "crowd_log", "at crowd other event", events); err != nil {
 			return err
 		}
-		return store.Exec(ctx, r, queries.SaveLives, ids, firsts, lasts, sizes, peaks, terms)
+		return saveLives(ctx, r, lives)
 	})
+}
+
+func saveLives(ctx context.Context, r store.Runner, lives map[int64]*life) error {
+	ids := slices.Sorted(maps.Keys(lives))
+	var firsts, lasts []time.Time
+	var sizes, peaks, texts []int32
+	var terms []string
+	for _, id := range ids {
+		l := lives[id]
+		firsts, lasts, terms = append(firsts, l.first), append(lasts, l.last), append(terms, l.terms)
+		sizes, peaks, texts = append(sizes, l.size), append(peaks, l.peak), append(texts, l.texts)
+	}
+	peaked, err := store.All(ctx, r, pgx.RowTo[int64], queries.SaveLives, ids, firsts, lasts, sizes, peaks, terms, texts)
+	if err != nil {
+		return err
+	}
+	var rows [][]any
+	for _, id := range peaked {
+		rows = appendExamples(rows, id, 0, lives[id].examples)
+	}
+	return copyValues(ctx, r, "crowd_examples", exampleColumns, rows)
+}
+
+const exampleColumns = "crowd number rank author message_id at body"
+
+// appendExamples takes the id of a crowd, or its number in the preview.
+func appendExamples(rows [][]any, id int64, number int, examples []crowd.Example) [][]any {
+	for i, e := range examples {
+		rows = append(rows, []any{zeronull.Int8(id), zeronull.Int4(number), i + 1, e.Author, e.MessageID, e.At, e.Text})
+	}
+	return rows
 }
 
 func copyValues(ctx context.Context, r store.Runner, table, columns string, rows [][]any) error {
 	return store.Copy(ctx, r, table, columns, seq.Of(rows), func(row []any) []any { return row })
-}
-
-func packSnapshot(s crowd.Snapshot) []any {
-	crowds, terms := make([]int64, len(s.Crowds)), make([]string, len(s.Crowds))
-	memberCrowds, members := make([]int64, 0, s.Active), make([]crowd.Member, 0, s.Active)
-	for i, c := range s.Crowds {
-		crowds[i], terms[i], members = c.ID, strings.Join(c.Terms, " "), append(members, c.Members...)
-		for range c.Members {
-			memberCrowds = append(memberCrowds, c.ID)
-		}
-	}
-	authors, ids := packMembers(members)
-	return []any{s.At, s.Active, crowds, terms, memberCrowds, authors, ids}
 }
 
 func packMembers(members []crowd.Member) (authors, messageIDs []string) {
@@ -149,12 +152,16 @@ func SavePreview(ctx context.Context, tx *store.Tx, preview crowd.Snapshot, made
 	if err := store.Exec(ctx, tx, queries.StartPreview, preview.At, preview.Active, madeAt, pause); err != nil {
 		return err
 	}
-	rows := make([][]any, len(preview.Crowds))
+	var crowds, examples [][]any
 	for i, c := range preview.Crowds {
 		authors, ids := packMembers(c.Members)
-		rows[i] = []any{i + 1, zeronull.Int8(c.ID), c.Terms, authors, ids}
+		crowds = append(crowds, []any{i + 1, zeronull.Int8(c.ID), c.Terms, authors, ids, c.Texts})
+		examples = appendExamples(examples, 0, i+1, c.Examples)
 	}
-	return copyValues(ctx, tx, "packed_preview", "number crowd terms authors message_ids", rows)
+	if err := copyValues(ctx, tx, "crowd_examples", exampleColumns, examples); err != nil {
+		return err
+	}
+	return copyValues(ctx, tx, "packed_preview", "number crowd terms authors message_ids texts", crowds)
 }
 
 // PruneSnapshots drops the snapshots before a time, but never the last.

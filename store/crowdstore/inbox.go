@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/crowd"
 	"github.com/rrwd/rrwd/internal/clock"
@@ -17,8 +18,11 @@ import (
 
 // The changes that feed crowd discovery. Their source is the author, and a message's target is its id.
 const (
-	AddMessage   store.Op = "add_message"
-	RemoveAuthor store.Op = "remove_author"
+	AddMessage    store.Op = "add_message"
+	RemoveMessage store.Op = "remove_message"
+	RemoveAuthor  store.Op = "remove_author"
+	MuteAuthor    store.Op = "mute_author"
+	UnmuteAuthor  store.Op = "unmute_author"
 )
 
 // A Message is something that an author said.
@@ -36,8 +40,8 @@ func (m Message) Change() store.Change {
 
 // State is where crowd discovery stands, and what [TakeMessages] has added to the inbox.
 type State struct {
-	Taken      int64 // messages, and removals of authors
-	Removals   int64
+	Taken      int64
+	Urgent     int64 // those of them that are removals or mutes, which wait for no preview
 	FirstTaken int64 // a position in the inbox
 	// Among the messages taken, NewestLive is the time of the newest live one, and NewestPast that of the
 	// newest other one. Each is nil if there is no such message.
@@ -48,19 +52,19 @@ type State struct {
 	Head                   crowd.Head
 }
 
-// TakeMessages moves the messages and removals of authors that are committed by now from the queue
+// TakeMessages moves the changes that are committed by now from the queue
 // to the inbox. Those without a time get the given one.
 func TakeMessages(ctx context.Context, tx *store.Tx, now time.Time) (s State, err error) {
 	_, err = store.Scan(ctx, tx, queries.TakeMessages, []any{now, crowd.MaxTextBytes, clock.LiveWithin},
-		&s.Taken, &s.Removals, &s.FirstTaken, &s.NewestPast, &s.NewestLive, &s.Waiting, &s.PreviewedAt, &s.PreviewPause,
-		&s.Head.Clock, &s.Head.LastCrowd, &s.Head.Shape, &s.Head.Idle, &s.Head.Data)
+		&s.Taken, &s.Urgent, &s.FirstTaken, &s.NewestPast, &s.NewestLive, &s.Waiting, &s.PreviewedAt, &s.PreviewPause,
+		(*zeronull.Timestamptz)(&s.Head.Clock), &s.Head.LastCrowd, &s.Head.Shape, &s.Head.Idle)
 	return s, err
 }
 
-// An InboxItem is a message, or the removal of its author.
+// An InboxItem is a change. Only a new message has a time and a text.
 type InboxItem struct {
 	Message
-	Removal bool
+	Op store.Op
 }
 
 // Inbox yields the items of the inbox from a position on. The connection is free in between.
@@ -69,7 +73,7 @@ func Inbox(ctx context.Context, tx *store.Tx, from int64) iter.Seq2[InboxItem, e
 	return func(yield func(InboxItem, error) bool) {
 		for next := from; ; next++ {
 			page, err := store.All(ctx, tx, func(row pgx.CollectableRow) (i InboxItem, err error) {
-				err = row.Scan(&next, &i.Removal, &i.Author, &i.ID, &i.At, &i.Text)
+				err = row.Scan(&next, &i.Op, &i.Author, &i.ID, &i.At, &i.Text)
 				return i, err
 			}, queries.ReadInbox, next, pageItems)
 			if err != nil {
@@ -93,5 +97,5 @@ func EmptyInbox(ctx context.Context, tx *store.Tx) error {
 	return store.Exec(ctx, tx, queries.EmptyInbox)
 }
 
-// Clear deletes all that came of messages, and the queued ones.
+// Clear deletes the queued messages, and all that came of others but their baskets.
 func Clear(ctx context.Context, tx *store.Tx) error { return store.Exec(ctx, tx, queries.ClearCrowds) }

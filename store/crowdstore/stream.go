@@ -2,56 +2,79 @@ package crowdstore
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/crowd"
-	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/internal/seq"
 	"github.com/rrwd/rrwd/store"
 )
 
 // LoadStream restores the stream of messages.
-func LoadStream(ctx context.Context, tx *store.Tx, config crowd.Config, head crowd.Head) (*crowd.Stream, error) {
-	var author string
-	var id int64
-	crowdOf := map[string]int64{}
-	err := store.ForEach(ctx, tx, queries.LastMembers, nil, []any{&author, &id}, func() error {
-		crowdOf[author] = id
-		return nil
-	})
-	if err != nil {
+func LoadStream(ctx context.Context, r store.Runner, config crowd.Config, head crowd.Head) (_ *crowd.Stream, err error) {
+	saved := crowd.Saved{Head: head, CrowdOf: map[string]int64{}}
+	if saved.Muted, err = Muted(ctx, r); err != nil {
 		return nil, err
 	}
-	authors := store.Stream(ctx, tx, pgx.RowToStructByPos[crowd.Record], queries.ReadCrowdAuthors)
-	terms := store.Stream(ctx, tx, pgx.RowToStructByPos[crowd.Record], queries.ReadCrowdTerms)
-	stream, err := crowd.Restore(config, head, authors, terms, crowdOf)
-	if errors.Is(err, crowd.ErrDamaged) {
-		return nil, fmt.Errorf("%w: %w", fault.ErrDamaged, err)
+	if _, err := store.Scan(ctx, r, queries.LastCrowds, nil, &saved.Crowds); err != nil {
+		return nil, err
 	}
-	return stream, err
+	if err := eachOpenStay(ctx, r, func(author string, s stay) { saved.CrowdOf[author] = s.crowd }); err != nil {
+		return nil, err
+	}
+	var m crowd.Message
+	var terms string
+	into := []any{&m.Author, &m.ID, &m.At, &terms, &m.Text}
+	saved.Messages = store.Stream(ctx, r, func(row pgx.CollectableRow) (crowd.Message, error) {
+		err := row.Scan(into...)
+		m.Terms = strings.Fields(terms)
+		return m, err
+	}, queries.ReadActiveMessages)
+	return crowd.Restore(config, saved)
 }
 
-// SaveStream writes the authors and terms that have changed.
+// ReadStream restores the stream outside an update, to look at it.
+func ReadStream(ctx context.Context, r store.Runner, config crowd.Config) (*crowd.Stream, error) {
+	var head crowd.Head
+	if _, err := store.Scan(ctx, r, queries.CrowdClock, nil, &head.Clock); err != nil {
+		return nil, err
+	}
+	return LoadStream(ctx, r, config, head)
+}
+
+// Muted returns the muted authors.
+func Muted(ctx context.Context, r store.Runner) ([]string, error) {
+	return store.All(ctx, r, pgx.RowTo[string], queries.ReadMutes)
+}
+
+// SaveStream writes what has changed in the stream.
 func SaveStream(ctx context.Context, tx *store.Tx, stream *crowd.Stream) error {
-	head, authors, terms, err := stream.Save()
-	if err != nil {
+	head, changes := stream.Save()
+	if err := store.Exec(ctx, tx, queries.SaveCrowdHead, zeronull.Timestamptz(head.Clock), head.LastCrowd, head.Shape, head.Idle); err != nil {
 		return err
 	}
-	if err := store.Exec(ctx, tx, queries.SaveCrowdHead, head.Clock, head.LastCrowd, head.Shape, head.Idle, head.Data); err != nil {
-		return err
+	if len(changes.Muted) > 0 {
+		authors := map[bool][]string{}
+		for author, muted := range changes.Muted {
+			authors[muted] = append(authors[muted], author)
+		}
+		if err := store.Exec(ctx, tx, queries.SaveMutes, authors[true], authors[false]); err != nil {
+			return err
+		}
 	}
-	if err := saveRecords(ctx, tx, "crowd_authors", authors); err != nil {
-		return err
+	if !changes.ExpiredBefore.IsZero() || len(changes.Rewritten) > 0 {
+		if err := store.Exec(ctx, tx, queries.DropActiveMessages, changes.ExpiredBefore, changes.Rewritten); err != nil {
+			return err
+		}
 	}
-	return saveRecords(ctx, tx, "crowd_terms", terms)
+	return store.Copy(ctx, tx, "active_messages", "author id at terms body", seq.Infallible(changes.Added), func(m crowd.Message) []any {
+		return []any{m.Author, m.ID, m.At, strings.Join(m.Terms, " "), m.Text}
+	})
 }
 
-func saveRecords(ctx context.Context, tx *store.Tx, table string, changes crowd.Changes) error {
-	if err := store.Exec(ctx, tx, queries.DeleteCrowdRecords.On(table), changes.Delete); err != nil {
-		return err
-	}
-	return store.Copy(ctx, tx, table, "key data", seq.Infallible(changes.Insert), func(r crowd.Record) []any { return []any{r.Key, r.Data} })
+// DropTexts erases the texts that the setting keep_texts has kept.
+func DropTexts(ctx context.Context, tx *store.Tx) error {
+	return store.Exec(ctx, tx, queries.DropTexts)
 }

@@ -28,13 +28,10 @@ func (w write) messages() (messages []rrwd.Message) {
 	return messages
 }
 
-// crowdRows include the private profiles, which change with every message. Of the terms they take
-// those in a profile: one that has faded away stays in its table until some later update sweeps.
+// crowdRows include the private terms of the active messages.
 const crowdRows = `
 SELECT m::text FROM rrwd.crowd_members AS m UNION ALL SELECT c::text FROM rrwd.crowds AS c
-UNION ALL SELECT a::text FROM rrwd.crowd_authors AS a UNION ALL SELECT t::text FROM rrwd.crowd_terms AS t
-WHERE EXISTS (SELECT FROM rrwd.crowd_authors AS a WHERE position(set_byte(' ', 0, 2 * length(t.key)) || t.key::bytea IN a.data) > 0)
-ORDER BY 1`
+UNION ALL SELECT a::text FROM rrwd.active_messages AS a ORDER BY 1`
 
 // requireCrowdsOfTwin gives newly applied writes to the twin, which meets no fault, and compares.
 func (g *graph) requireCrowdsOfTwin(ctx context.Context, t *testing.T, writes []write) {

@@ -47,10 +47,9 @@ type Update struct {
 	resources work.Resources
 	state     crowdstore.State
 	tokeniser func() crowd.Tokeniser
-	// makesBaskets says that hashtags become baskets. It is false for a graph that is made from edges, since
-	// the queue would refuse the baskets and every update would fail.
-	makesBaskets bool
-	baskets      []store.Change // that are not queued yet
+	hashtags  hashtags
+	updateID  int64
+	keptTexts bool // at the last update
 
 	stream  *crowd.Stream // nil until the update needs the profiles
 	history *crowdstore.History
@@ -65,16 +64,19 @@ func Start(ctx context.Context, tx *store.Tx, state store.State, clock *clock.Cl
 	}
 	u := &Update{
 		tx: tx, settings: state.Settings, clock: clock, resources: resources, state: taken, watcher: watcher,
-		tokeniser: sync.OnceValue(state.Settings.Tokeniser), makesBaskets: state.Settings.Hashtags && state.Input != store.EdgeInput,
+		tokeniser: sync.OnceValue(state.Settings.Tokeniser), updateID: state.UpdateID, keptTexts: state.Built != nil && state.Built.KeepTexts,
 	}
+	u.hashtags.hasGraph = state.Input != store.EdgeInput
+	u.hashtags.makesBaskets = u.hashtags.hasGraph && state.Settings.Hashtags
 	if at := taken.NewestPast; at != nil {
 		clock.Observe(*at, clock.Wall)
 	}
 	if at := taken.NewestLive; at != nil {
 		clock.Observe(*at, *at)
 	}
-	if taken.Taken > 0 && u.makesBaskets {
-		if err := u.eachParsed(ctx, crowdstore.Inbox(ctx, tx, taken.FirstTaken), u.addBasket); err != nil {
+	if taken.Urgent > 0 || taken.Taken > 0 && u.hashtags.makesBaskets {
+		feed := func(m *parsedMessage) error { return u.feedGraph(ctx, m) }
+		if err := u.eachParsed(ctx, crowdstore.Inbox(ctx, tx, taken.FirstTaken), feed); err != nil {
 			return nil, err
 		}
 	}
@@ -91,14 +93,16 @@ func (u *Update) Taken() int64 { return u.state.Taken }
 
 // HasMessages reports whether the schema holds any messages, besides those of the import.
 func (u *Update) HasMessages() bool {
-	return u.state.Head.Data != nil || u.state.Waiting || u.state.Taken > 0
+	return !u.state.Head.Clock.IsZero() || u.state.Waiting || u.state.Taken > 0
 }
 
 func (u *Update) load(ctx context.Context, file *Import) error {
 	if err := u.open(ctx); err != nil {
 		return err
 	}
-	items := seq.Map(file.Messages, func(m crowdstore.Message) crowdstore.InboxItem { return crowdstore.InboxItem{Message: m} })
+	items := seq.Map(file.Messages, func(m crowdstore.Message) crowdstore.InboxItem {
+		return crowdstore.InboxItem{Op: crowdstore.AddMessage, Message: m}
+	})
 	chooseClock := u.clock.ForImport(file.ChoosesClock)
 	return u.eachParsed(ctx, items, func(m *parsedMessage) error {
 		chooseClock(m.At)
@@ -106,7 +110,7 @@ func (u *Update) load(ctx context.Context, file *Import) error {
 			m.At = u.clock.Now()
 		}
 		u.clock.Observe(m.At, u.clock.Wall)
-		if err := u.addBasket(m); err != nil {
+		if err := u.feedGraph(ctx, m); err != nil {
 			return err
 		}
 		return u.apply(ctx, m)
@@ -126,6 +130,14 @@ func (u *Update) Finish(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := u.tidyBaskets(ctx); err != nil {
+		return err
+	}
+	if u.keptTexts && !u.settings.KeepTexts {
+		if err := crowdstore.DropTexts(ctx, u.tx); err != nil {
+			return err
+		}
+	}
 	if keep := u.settings.KeepSnapshots; keep > 0 {
 		return crowdstore.PruneSnapshots(ctx, u.tx, keep.Before(u.clock.Now()))
 	}
@@ -140,16 +152,20 @@ func (u *Update) due() bool {
 	switch {
 	case !news && s.Head.Idle:
 		return false
-	case s.Removals > 0, s.PreviewedAt == nil, s.Head.Shape != config.Shape():
+	case s.Urgent > 0, s.PreviewedAt == nil, s.Head.Shape != config.Shape():
 		return true
 	case !crowd.NextSnapshot(s.Head.Clock, config.SnapshotEvery).After(now):
 		return true
 	}
 	age := u.clock.Wall.Sub(*s.PreviewedAt).Abs()
-	return news && age >= s.PreviewPause || now.After(s.Head.Clock) && age >= work.LongestPause
+	// Without news a preview can only lose old messages, which is worth its cost once a fair share has gone.
+	const idlePreviews = 24 // within active_for
+	return news && age >= s.PreviewPause || now.After(s.Head.Clock) && age >= max(work.LongestPause, config.ActiveFor/idlePreviews)
 }
 
-func (u *Update) config() crowd.Config { return u.settings.CrowdConfig(u.resources.Threads) }
+func (u *Update) config() crowd.Config {
+	return u.settings.CrowdConfig(u.resources.Threads, u.resources.Memory)
+}
 
 // open restores the stream, and applies the inbox.
 func (u *Update) open(ctx context.Context) (err error) {
@@ -165,17 +181,26 @@ func (u *Update) open(ctx context.Context) (err error) {
 }
 
 func (u *Update) apply(ctx context.Context, m *parsedMessage) error {
-	if m.Removal {
-		u.stream.Remove(m.Author)
+	switch m.Op {
+	case crowdstore.AddMessage:
+		return u.add(ctx, m)
+	case crowdstore.RemoveMessage:
+		u.history.EraseMessage(m.Author, m.ID, u.stream.RemoveMessage(m.Author, m.ID))
+	case crowdstore.RemoveAuthor:
+		u.history.EraseAuthor(m.Author, u.stream.RemoveAuthor(m.Author))
 		u.watcher.SawRemoval(m.Author)
-		u.history.Erase(m.Author, u.stream.Now())
-		return ctx.Err()
+	default:
+		u.stream.Mute(m.Author, m.Op == crowdstore.MuteAuthor)
 	}
+	return ctx.Err()
+}
+
+func (u *Update) add(ctx context.Context, m *parsedMessage) error {
 	at := u.timeOf(m)
 	if err := u.advance(ctx, at); err != nil {
 		return err
 	}
-	switch u.stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: at, Terms: m.terms}) {
+	switch u.stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: at, Terms: m.terms, Text: m.Text}) {
 	case crowd.Counted:
 		u.Counted++
 		u.watcher.SawMessage(m.Author)
@@ -198,34 +223,34 @@ func (u *Update) timeOf(m *parsedMessage) time.Time {
 }
 
 func (u *Update) advance(ctx context.Context, to time.Time) error {
-	return u.stream.Advance(to, func(s crowd.Snapshot) error {
+	return u.stream.Advance(ctx, to, func(s crowd.Snapshot) error {
 		u.Snapshots++
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 		u.watcher.SawCrowds(s)
-		return u.history.Add(s)
+		return u.history.Add(ctx, s)
 	})
 }
 
 func (u *Update) close(ctx context.Context, started time.Time) error {
 	// A stream that has had no message must not start at the wall time: history may be on its way.
-	if u.state.Head.Data == nil && u.Counts == (Counts{}) {
-		return crowdstore.EmptyInbox(ctx, u.tx)
+	begun := !u.state.Head.Clock.IsZero() || u.Counts != (Counts{})
+	if begun {
+		if err := u.advance(ctx, u.clock.Now()); err != nil {
+			return err
+		}
 	}
-	if err := u.advance(ctx, u.clock.Now()); err != nil {
-		return err
-	}
-	if err := u.history.Close(ctx); err != nil {
+	if err := u.history.Flush(ctx); err != nil {
 		return err
 	}
 	if err := crowdstore.EmptyInbox(ctx, u.tx); err != nil {
 		return err
 	}
-	if err := crowdstore.SaveStream(ctx, u.tx, u.stream); err != nil {
+	if err := crowdstore.SaveStream(ctx, u.tx, u.stream); err != nil || !begun {
 		return err
 	}
-	preview := u.stream.Preview()
+	preview, err := u.stream.Preview(ctx)
+	if err != nil {
+		return err
+	}
 	u.watcher.SawCrowds(preview)
 	return crowdstore.SavePreview(ctx, u.tx, preview, u.clock.Wall, work.PauseAfter(time.Since(started)))
 }

@@ -32,6 +32,10 @@ type (
 		Period
 		Top
 	}
+	authorQuery struct {
+		Author string `query:"author" required:"true"`
+		Top
+	}
 	crowdQuery struct {
 		ID int64 `query:"crowd" required:"true"`
 	}
@@ -52,6 +56,9 @@ func (a api) addCrowdReads() {
 	})
 	get(a, "/crowds/timeline", "The sizes of the largest crowds over time", func(ctx context.Context, in *timelineQuery) (rrwd.CrowdTimeline, error) {
 		return c.CrowdTimeline(ctx, in.Until, in.duration(), in.Limit)
+	})
+	get(a, "/author", "What an author shares with the crowd, and the nearest authors", func(ctx context.Context, in *authorQuery) (rrwd.AuthorExplanation, error) {
+		return c.ExplainAuthor(ctx, in.Author, in.Limit)
 	})
 	get(a, "/crowd", "The life of one crowd", func(ctx context.Context, in *crowdQuery) (rrwd.CrowdLife, error) {
 		return c.CrowdLife(ctx, in.ID)

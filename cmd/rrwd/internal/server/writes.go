@@ -41,7 +41,10 @@ func (a api) addWrites() {
 	post(a, "/baskets", "Add baskets, or join items to known ones", c.AddBaskets)
 	post(a, "/baskets/remove", "Remove baskets by id", c.RemoveBaskets)
 	post(a, "/messages", "Add messages, for crowd discovery", c.AddMessages)
-	post(a, "/authors/remove", "Erase the profiles and history of authors", c.RemoveAuthors)
+	post(a, "/messages/remove", "Take back messages", c.RemoveMessages)
+	post(a, "/authors/remove", "Erase all that came of some authors' messages", c.RemoveAuthors)
+	post(a, "/authors/mute", "Keep authors out of all crowds", c.MuteAuthors)
+	post(a, "/authors/unmute", "Let muted authors back in", c.UnmuteAuthors)
 
 	register(a, huma.Operation{
 		Method: http.MethodPost, Path: "/update", Tags: []string{"write"},

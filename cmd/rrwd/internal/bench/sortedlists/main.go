@@ -5,6 +5,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"log"
@@ -21,11 +22,6 @@ type sortedList []uint64
 func (l *sortedList) Insert(signature uint64) {
 	i, _ := slices.BinarySearch(*l, signature)
 	*l = slices.Insert(*l, i, signature)
-}
-
-func (l *sortedList) Delete(signature uint64) {
-	i, _ := slices.BinarySearch(*l, signature)
-	*l = slices.Delete(*l, i, i+1)
 }
 
 // Nearest takes the neighbour in the list with the longer prefix in common.
@@ -59,7 +55,7 @@ func main() {
 		found := map[time.Time][]rrwd.Crowd{}
 		stream, started := crowd.New(config), time.Now()
 		for _, m := range data.Messages {
-			_ = stream.Advance(m.At, func(s crowd.Snapshot) error { // which returns only this function's error
+			_ = stream.Advance(context.Background(), m.At, func(s crowd.Snapshot) error { // which returns only this function's error
 				crowds := make([]rrwd.Crowd, len(s.Crowds))
 				for i, c := range s.Crowds {
 					for _, member := range c.Members {
