@@ -6,5 +6,5 @@ import "time"
 const LongestPause = time.Minute
 
 // PauseAfter returns the time from the start of some recurring work, such as a preview, to the start
-// of the next. The work then takes a fifth of an updater's time, and runs at most once a second.
-func PauseAfter(cost time.Duration) time.Duration { return min(max(5*cost, time.Second), LongestPause) }
+// of the next. The work then takes at most a third of an updater's time, and runs at most once a second.
+func PauseAfter(cost time.Duration) time.Duration { return min(max(3*cost, time.Second), LongestPause) }
