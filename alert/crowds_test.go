@@ -45,14 +45,16 @@ func TestCrowds(t *testing.T) {
 		"one word in common":   {100, []look{first, seen(60, crowdOf(2, 20, 40, "rowing river"))}, []string{reported, "60 new_crowd 20 [rowing river]"}},
 		"a split":              {100, []look{first, seen(60, crowdOf(1, 0, 10, flood), crowdOf(2, 10, 20, "bridge closed"))}, []string{reported}},
 		"a merge": {
-			300, []look{first, seen(1, crowdOf(2, 20, 220, "bridge closed"), first.crowds[0]), seen(60, crowdOf(1, 0, 220, flood))},
+			300,
+			[]look{first, seen(1, crowdOf(2, 20, 220, "bridge closed"), first.crowds[0]), seen(60, crowdOf(1, 0, 220, flood))},
 			[]string{reported, "1 new_crowd 200 [bridge closed]"},
 		},
 		"slow growth": {
 			300, []look{first, seen(60, crowdOf(1, 0, 90, flood)), seen(240, crowdOf(1, 0, 120, flood))}, []string{reported},
 		},
 		"fast growth waits for the pause": {
-			300, []look{first, seen(5, crowdOf(1, 0, 100, flood)), seen(20, crowdOf(1, 0, 105, flood))},
+			300,
+			[]look{first, seen(5, crowdOf(1, 0, 100, flood)), seen(20, crowdOf(1, 0, 105, flood))},
 			[]string{reported, "20 growing_crowd 105 [flood river]"},
 		},
 		"a piece of what has grown": {
