@@ -164,9 +164,9 @@ func termsOf(c crowd.Crowd) (terms []string) {
 }
 
 func examplesOf(c crowd.Crowd) (examples []Example) {
-	for _, member := range c.Members {
-		if member.MessageID != "" && len(examples) < maxExamples {
-			examples = append(examples, Example{AuthorOf(member.Author), member.MessageID})
+	for _, best := range c.Examples {
+		if best.MessageID != "" && len(examples) < maxExamples {
+			examples = append(examples, Example{AuthorOf(best.Author), best.MessageID})
 		}
 	}
 	return examples

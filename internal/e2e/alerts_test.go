@@ -113,7 +113,14 @@ func TestAlertsKeepNothingOfARemovedAuthor(t *testing.T) {
 	g.update()
 	after := value[string](g, stored) + value[string](g, "SELECT json_agg(p)::text FROM rrwd.alert_posts p")
 	assert.NotRegexp(t, fmt.Sprint("a00|5550100|", alert.AuthorOf("a00")), after)
-	assert.Contains(t, value[string](g, stored), "id-a01")
+	require.Contains(t, value[string](g, stored), "id-a01")
+
+	g.exec("SELECT rrwd.remove_message('a01', 'id-a01'::text), rrwd.remove_message('a02', 'another'::text)")
+	g.letAMinutePass()
+	g.update()
+	assert.NotContains(t, value[string](g, stored), "id-a01")
+	assert.Contains(t, value[string](g, stored), "id-a02")
+	assert.Equal(t, 18, value[int](g, "SELECT count(*) FROM rrwd.alert_posts"))
 }
 
 func TestUpdateAnnouncesItsAlerts(t *testing.T) {

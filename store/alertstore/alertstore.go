@@ -80,9 +80,14 @@ func Add(ctx context.Context, tx *store.Tx, alerts []alert.Alert, named []alert.
 	return store.Send(ctx, tx, &batch)
 }
 
-// Erase deletes the posts of some authors, and takes their messages out of every alert.
-func Erase(ctx context.Context, tx *store.Tx, authors []alert.Author) error {
-	return store.Exec(ctx, tx, queries.EraseFromAlerts, authors)
+// Erase deletes the posts of some messages, and takes those out of every alert. One without an id stands for all of its author's.
+func Erase(ctx context.Context, tx *store.Tx, messages map[alert.Example]bool) error {
+	var authors []alert.Author
+	var ids []string
+	for m := range messages {
+		authors, ids = append(authors, m.Author), append(ids, m.MessageID)
+	}
+	return store.Exec(ctx, tx, queries.EraseFromAlerts, authors, ids)
 }
 
 // ClearCrowds deletes the alerts about crowds, and what the rules remember of them.

@@ -31,14 +31,14 @@ type Update struct {
 
 	alerts  []alert.Alert
 	named   []alert.Story
-	posts   []alert.Post // that are not stored yet
-	removed []alert.Author
+	posts   []alert.Post           // that are not stored yet
+	removed map[alert.Example]bool // without an id, all of the author
 }
 
 // Start drops old alerts, and reads what the rules remember.
 func Start(ctx context.Context, tx *store.Tx, state store.State) (*Update, error) {
 	stored, err := alertstore.Start(ctx, tx, state.WallTime.Add(-keepFor))
-	return &Update{tx: tx, minSize: state.Settings.AlertSize, state: stored}, err
+	return &Update{tx: tx, minSize: state.Settings.AlertSize, state: stored, removed: map[alert.Example]bool{}}, err
 }
 
 // WatchCrowds reads what only the rules for crowds need. It comes before any message or crowd.
@@ -79,8 +79,14 @@ func (u *Update) storePosts() error {
 	return alertstore.AddPosts(u.tx, posts)
 }
 
-// SawRemoval notes an author of whom nothing may stay.
-func (u *Update) SawRemoval(author string) { u.removed = append(u.removed, alert.AuthorOf(author)) }
+// SawRemoval notes a message of which nothing may stay or, if the id is "", an author.
+func (u *Update) SawRemoval(author, id string) {
+	removed := alert.Example{Author: alert.AuthorOf(author), MessageID: strings.Clone(id)}
+	u.removed[removed] = true
+	if id == "" {
+		delete(u.state.Memory.Covered, removed.Author)
+	}
+}
 
 // Finish looks at the tags if it is time to, and writes the alerts. It takes the state after the graph's
 // stage, the number of baskets which that has changed, and whether it has replaced the graph.
@@ -95,9 +101,6 @@ func (u *Update) Finish(ctx context.Context, state store.State, changedBaskets i
 		}
 	}
 	if len(u.removed) > 0 {
-		for _, author := range u.removed {
-			delete(u.state.Memory.Covered, author)
-		}
 		if err := alertstore.Erase(ctx, u.tx, u.removed); err != nil {
 			return err
 		}
@@ -120,7 +123,7 @@ func (u *Update) Finish(ctx context.Context, state store.State, changedBaskets i
 	return alertstore.Save(u.tx, u.state)
 }
 
-// news returns the alerts to store, oldest first, without the messages of authors whom this update removes.
+// news returns the alerts to store, oldest first, without the messages that this update removes.
 func (u *Update) news(now time.Time) []alert.Alert {
 	alerts := slices.DeleteFunc(u.alerts, func(a alert.Alert) bool { return now.Sub(a.At) > newsFor })
 	if len(alerts) > maxAlerts {
@@ -129,7 +132,7 @@ func (u *Update) news(now time.Time) []alert.Alert {
 	}
 	slices.SortStableFunc(alerts, func(a, b alert.Alert) int { return a.At.Compare(b.At) })
 	for i, a := range alerts {
-		alerts[i].Examples = slices.DeleteFunc(a.Examples, func(e alert.Example) bool { return slices.Contains(u.removed, e.Author) })
+		alerts[i].Examples = slices.DeleteFunc(a.Examples, func(e alert.Example) bool { return u.removed[e] || u.removed[alert.Example{Author: e.Author}] })
 	}
 	return alerts
 }

@@ -22,7 +22,7 @@ type Watcher interface {
 	SawMessage(author string)
 	SawCrowds(snapshotOrPreview crowd.Snapshot)
 	SawHashtags(author, id string, at time.Time, tags []string) error
-	SawRemoval(author string)
+	SawRemoval(author, messageID string) // the id is "" if the author goes
 }
 
 // Counts say what an update did. The root package's CrowdCounts describes the fields.
@@ -186,9 +186,10 @@ func (u *Update) apply(ctx context.Context, m *parsedMessage) error {
 		return u.add(ctx, m)
 	case crowdstore.RemoveMessage:
 		u.history.EraseMessage(m.Author, m.ID, u.stream.RemoveMessage(m.Author, m.ID))
+		u.watcher.SawRemoval(m.Author, m.ID)
 	case crowdstore.RemoveAuthor:
 		u.history.EraseAuthor(m.Author, u.stream.RemoveAuthor(m.Author))
-		u.watcher.SawRemoval(m.Author)
+		u.watcher.SawRemoval(m.Author, "")
 	default:
 		u.stream.Mute(m.Author, m.Op == crowdstore.MuteAuthor)
 	}
