@@ -134,6 +134,27 @@ func TestRefusalsOfSeveralFiles(t *testing.T) {
 	assert.Equal(t, graphfile.Mixed, summary.Direction)
 }
 
+func onlyAnswer(t *testing.T, err error) options {
+	var q *graphfile.Question
+	require.ErrorAs(t, err, &q)
+	require.Len(t, q.Answers, 1)
+	return q.Answers[0].Options
+}
+
+func TestAStrayFileIsAskedAbout(t *testing.T) {
+	for want, pairs := range map[string][]string{
+		"*.gml": {"a.gml", "graph [ edge [ source 1 target 2 ] ]", "a.txt", "The file has the games of a season\nas compiled by\n"},
+		"1.csv": {"1.csv", "source,target\na,b\n", "2.csv", "from,to\nc,d\n"},
+	} {
+		archive := saved(t, "all.zip", zipped(t, pairs...))
+		_, _, err := readFiles(t, graphfile.Edges, options{}, archive)
+		require.Equal(t, options{Only: want}, onlyAnswer(t, err))
+		edges, _, err := readFiles(t, graphfile.Edges, options{Only: want}, archive)
+		require.NoError(t, err)
+		assert.Len(t, edges, 1)
+	}
+}
+
 func TestUnpackingHasALimit(t *testing.T) {
 	encoder, err := zstd.NewWriter(nil)
 	require.NoError(t, err)
@@ -163,6 +184,7 @@ func TestWorkbooks(t *testing.T) {
 
 	_, _, err = readFiles(t, graphfile.Baskets, options{}, "testdata/orders.xlsx")
 	assert.ErrorContains(t, err, `the sheets ["Notes" "Orders"]`)
+	assert.Equal(t, options{Sheet: "Orders"}, onlyAnswer(t, err))
 	_, _, err = readFiles(t, graphfile.Baskets, options{Sheet: "Sales"}, "testdata/orders.xlsx")
 	assert.ErrorContains(t, err, `--sheet "Sales" is none of`)
 

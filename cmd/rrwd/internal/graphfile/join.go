@@ -16,6 +16,8 @@ var sifName = regexp.MustCompile(`(?i)\.sif(\.(gz|bz2|xz|zst))?$`)
 type precut struct {
 	io.Reader
 	rows rowSource
+	// candidate names a sheet that is only to be tried, since the user has yet to choose one.
+	candidate string
 }
 
 // Join reads files one after another as if they were one. Each has its own header and spellings, but
@@ -27,12 +29,17 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 		if !found || err != nil {
 			return nil, err
 		}
+		if sheet, _ := f.Reader.(precut); sheet.candidate != "" {
+			return nil, askForSheet(files, sheet, opts, open)
+		}
 		opts := opts
 		if name = f.name; opts.Format == "" && sifName.MatchString(name) {
 			opts.Format = SIF
 		}
 		if tell := opts.OnBadRow; tell != nil {
-			opts.OnBadRow = func(line int, problem error, cells []string) error { return tell(line, files.named(name, problem), cells) }
+			opts.OnBadRow = func(line int, problem error, cells []string) error {
+				return tell(line, files.named(name, problem), cells)
+			}
 		}
 		reader, err := open(f.Reader, opts)
 		return reader, files.blame(name, err)
@@ -49,6 +56,7 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 	all := &input{Summary: reader.Summary(), itemNames: itemNames{}}
 	return &Reader[T]{in: all, parse: func(emit func(T) error) error {
 		var done Summary
+		soFar := Answer{Kind: reader.in.asked.Kind, Options: opts}
 		for model := name; reader != nil; {
 			if done.Values == 0 {
 				model = name
@@ -62,9 +70,10 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 				if first { // by now the file has declared its direction
 					all.Summary, first = done.plus(reader.Summary()), false
 					if err := checkAlike(all.Summary, reader.Summary()); err != nil {
-						return fmt.Errorf("%q and %q are not alike: %w; import them one by one, or choose among the files of a folder or an archive with --only PATTERN", model, name, err)
+						return files.offerOnly(fmt.Errorf("%q and %q %w: %w; import them one by one", model, name, errNotAlike, err), model, name, soFar)
 					}
 				}
+				soFar.First = noteFirst(soFar.First, value)
 				if err := emit(value); err != nil {
 					return err
 				}
@@ -76,7 +85,9 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 				done.Labels = len(all.itemNames)
 			}
 			all.Summary = done
-			if reader, err = next(); err != nil {
+			if reader, err = next(); err != nil && done.Values > 0 {
+				return files.offerOnly(err, model, name, soFar)
+			} else if err != nil {
 				return err
 			}
 		}
@@ -91,6 +102,8 @@ func (f *Files) blame(name string, err error) error {
 	}
 	return fmt.Errorf("%w (--only PATTERN chooses which files are read)", f.named(name, err))
 }
+
+var errNotAlike = errors.New("are not alike")
 
 // checkAlike keeps a table of another kind, such as the products beside the orders, from being read as more of the same.
 func checkAlike(a, b Summary) error {

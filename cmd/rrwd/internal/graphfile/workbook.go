@@ -18,7 +18,7 @@ import (
 	"github.com/xuri/nfp"
 )
 
-// workbook yields the sheets that --sheet matches, or else the only one that shows any cells.
+// workbook yields the sheets that --sheet matches, or else those that show any cells: if several, as candidates.
 func (f *Files) workbook(name string, parts []*zip.File) error {
 	f.sheets = true
 	book, err := openWorkbook(parts)
@@ -39,16 +39,24 @@ func (f *Files) workbook(name string, parts []*zip.File) error {
 	if err != nil {
 		return err
 	}
+	undecided := len(sheets) > 1 && f.sheet == ""
 	for _, title := range sheets {
 		fileName := name
 		if len(sheets) > 1 {
 			fileName += "/" + title
 		}
 		s := sheet{book: book, title: title, from1904: *cmp.Or(properties.Date1904, new(false))}
-		err := f.emit(fileName, precut{rows: rowSource{format: Excel, next: s.next}})
+		table := precut{rows: rowSource{format: Excel, next: s.next}}
+		if undecided {
+			table.candidate = title
+		}
+		err := f.emit(fileName, table)
 		if s.close(); err != nil {
 			return err
 		}
+	}
+	if undecided {
+		return fmt.Errorf("the workbook has the sheets %q; choose one with --sheet NAME, or all with --sheet '*'", sheets)
 	}
 	return nil
 }
@@ -94,8 +102,6 @@ func chooseSheets(book *excelize.File, choice string) ([]string, error) {
 		return nil, fmt.Errorf("--sheet %q is none of %q", choice, book.GetSheetList())
 	case len(sheets) == 0:
 		return nil, fmt.Errorf("the workbook shows no cells; its sheets are %q", book.GetSheetList())
-	case len(sheets) > 1 && choice == "":
-		return nil, fmt.Errorf("the workbook has the sheets %q; choose one with --sheet NAME, or all with --sheet '*'", sheets)
 	}
 	return sheets, nil
 }
