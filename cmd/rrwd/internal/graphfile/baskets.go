@@ -169,7 +169,7 @@ func (t *table) askAboutLoneItems(baskets int) error {
 		return nil
 	}
 	t.in.row = 0
-	return ask(errors.New("no basket has two items, so there would be no edge; see --split and --matrix, or name both --basket and --item to load it anyway"), edits...)
+	return ask(errors.New("no basket has two items, so there would be no edge; see --split and --matrix, or load it anyway with --basket, --item and --split none"), edits...)
 }
 
 // maxWatched bounds the keys that a check of the whole file remembers.

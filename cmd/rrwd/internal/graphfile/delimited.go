@@ -1,7 +1,6 @@
 package graphfile
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 )
@@ -44,7 +43,7 @@ func (d delimited) read(in *input, cells []string) ([]string, error) {
 			continue
 		}
 		if cells, err = d.split(in, line, cells[:0]); err != nil {
-			if _, asks := errors.AsType[*Question](err); asks {
+			if isQuestion(err) {
 				in.Rows++
 			}
 			return nil, err

@@ -1,23 +1,47 @@
 package graphfile_test
 
 import (
+	"errors"
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
+// checkAnswers holds for any question: each of its answers reads the text.
+func checkAnswers(t *testing.T, text string, err error) {
+	q, asks := errors.AsType[*graphfile.Question](err)
+	if !asks || len(text) > 100_000 {
+		return
+	}
+	for _, a := range q.Answers {
+		switch r := strings.NewReader(text); a.Kind {
+		case "edges":
+			_, _, err = readAll(graphfile.Edges, r, a.Options)
+		case "baskets":
+			_, _, err = readAll(graphfile.Baskets, r, a.Options)
+		case "messages":
+			_, _, err = readAll(graphfile.Messages, r, a.Options)
+		default:
+			_, _, err = readAll(graphfile.Names, r, a.Options)
+		}
+		require.NoError(t, err, "%+v", a)
+	}
+}
+
 // checkReading holds for any text: it is refused, or its values are valid and its lines accounted for.
 func checkReading[T graphfile.Value](t *testing.T, open opener[T], text string, opts options) {
 	reader, err := open(strings.NewReader(text), opts)
-	if err != nil {
+	if checkAnswers(t, text, err); err != nil {
 		return
 	}
 	values := 0
 	for value, err := range reader.All() {
-		if err != nil || values > len(text) { // Pajek can declare many vertices in a few bytes
+		if checkAnswers(t, text, err); err != nil || values > len(text) { // Pajek can declare many vertices in a few bytes
 			return
 		}
 		require.NoError(t, value.Validate())
@@ -66,5 +90,38 @@ func FuzzBaskets(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, wide bool) {
 		checkReading(t, graphfile.Baskets, text, options{Wide: wide})
+	})
+}
+
+// FuzzTables reads the command's sample tables as any kind, with the flags that the bits choose.
+func FuzzTables(f *testing.F) {
+	for kind, name := range []string{"edges", "baskets", "messages", "labels"} {
+		archive, err := txtar.ParseFile(filepath.Join("..", "..", "testdata", "tables", name+".txtar"))
+		require.NoError(f, err)
+		for i := 0; i < len(archive.Files); i += 2 {
+			f.Add(string(archive.Files[i].Data), uint8(kind), uint8(0))
+		}
+	}
+	f.Fuzz(func(t *testing.T, text string, kind, bits uint8) {
+		opts := options{Wide: bits&1 > 0, Matrix: bits&2 > 0, Header: bits&4 > 0}
+		if bits&8 > 0 {
+			opts.SkipBad = "bad.csv"
+		}
+		if bits&16 > 0 {
+			opts.Split = ","
+		}
+		if bits&32 > 0 {
+			opts.Where = []string{"2>0"}
+		}
+		switch kind % 4 {
+		case 0:
+			checkReading(t, graphfile.Edges, text, opts)
+		case 1:
+			checkReading(t, graphfile.Baskets, text, opts)
+		case 2:
+			checkReading(t, graphfile.Messages, text, opts)
+		default:
+			checkReading(t, graphfile.Names, text, opts)
+		}
 	})
 }

@@ -47,6 +47,8 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 	case hasRoles(first.cells, roles) && slices.ContainsFunc(first.cells, isDigits) && !anyRecurs(first, below, sameKey):
 		return layout{}, ask(fmt.Errorf("%.60q looks like a header, but one name is a number; say --header or --no-header", s.join(first)),
 			withHeader, withNoHeader)
+	case headsCodes(first, below):
+		return layout{}, ask(fmt.Errorf("%.60q could be the header or data; say --header or --no-header", s.join(first)), withHeader, withNoHeader)
 	}
 	l := layout{skip: first.first - 1, data: rows}
 	if names := s.commentedHeader(comment); namesRoles(names, roles) {
@@ -57,6 +59,18 @@ func findLayout(in *input, s sample, roles []role, comment string, opts Options)
 
 func withHeader(a *Answer)   { a.Options.Header = true }
 func withNoHeader(a *Answer) { a.Options.NoHeader = true }
+
+// headsCodes reports whether a row without a digit stands above a long column of codes such as "B-17".
+func headsCodes(row sampleRow, below []sampleRow) bool {
+	const enough = 8
+	hasDigit := func(cell string) bool { return strings.ContainsAny(cell, "0123456789") }
+	for place := range row.cells {
+		if cells := column(below, place); len(cells) >= enough && all(cells, hasDigit) {
+			return !slices.ContainsFunc(row.cells, hasDigit) && !anyRecurs(row, below, sameKey)
+		}
+	}
+	return false
+}
 
 // numbersColumns reports whether a row is the 0,1,2 that pandas writes above columns without names.
 func numbersColumns(row sampleRow, below []sampleRow) bool {

@@ -36,7 +36,7 @@ func (t *table) openObjects() error {
 	t.dialect = j
 	for ahead := t.in.lookAhead(); ahead.Rows < sampleRows; {
 		cells, err := j.read(ahead, nil)
-		if _, badRow := errors.AsType[*Question](err); err != nil && !badRow {
+		if err != nil && !isQuestion(err) {
 			break // The real reading reports an error in its turn.
 		} else if err == nil {
 			t.sample = append(t.sample, sampleRow{cells: cells})
@@ -57,22 +57,12 @@ func (t *table) openObjects() error {
 		t.in.rows = append(t.in.rows, cells)
 	}
 	err := t.place()
-	if q, asks := errors.AsType[*Question](err); asks {
-		q.edits = slices.Concat(t.innerRecords(), q.edits)
+	// The rows of a file that is one object may lie in one of its arrays.
+	if q, asks := errors.AsType[*Question](err); asks && len(t.sample) == 1 && t.opts.Records == "" {
+		arrays, _ := outline(t.in.rest)
+		q.edits = slices.Concat(withRecords(arrays), q.edits)
 	}
 	return err
-}
-
-// innerRecords proposes the arrays of objects in a file of one object as its rows.
-func (t *table) innerRecords() (edits []edit) {
-	if len(t.sample) > 1 || t.opts.Records != "" {
-		return nil
-	}
-	paths, _ := outline(t.in.rest)
-	for _, path := range paths {
-		edits = append(edits, func(a *Answer) { a.Options.Records = path })
-	}
-	return edits
 }
 
 func (j *jsonLines) has(_ []string, place int) bool { return place >= 0 && j.present[place] }
@@ -127,6 +117,9 @@ func (j *jsonLines) walk(path string, inList bool) error {
 		return err
 	}
 	if kind != '{' && kind != '[' {
+		if inList || isList(text) { // A NUL must not pass for the mark of a list. This byte is refused in a key too.
+			text = strings.ReplaceAll(text, listMark, "\xff")
+		}
 		j.put(path, text, inList)
 		return nil
 	}
@@ -208,8 +201,7 @@ func (j *jsonLines) token() (string, jsontext.Kind, error) {
 	case kind != '"':
 		return text, kind, nil
 	case strings.Contains(text, `\`):
-		// A NUL must not pass for the mark of a list. This byte is refused in a key too.
-		return strings.ReplaceAll(token.String(), listMark, "\xff"), kind, nil
+		return token.String(), kind, nil
 	default:
 		return text[1 : len(text)-1], kind, nil
 	}

@@ -31,11 +31,7 @@ func unpackJSON(in *input, roles []role, path string) error {
 		arrays = slices.DeleteFunc(arrays, func(path string) bool { return !slices.Contains(usualRecords, path) })
 		path = cellAt(arrays, 0)
 		if len(arrays) > 1 {
-			var edits []edit
-			for _, path := range arrays {
-				edits = append(edits, func(a *Answer) { a.Options.Records = path })
-			}
-			return ask(fmt.Errorf("the rows could be in any of %q; choose with --records", arrays), edits...)
+			return ask(fmt.Errorf("the rows could be in any of %q; choose with --records", arrays), withRecords(arrays)...)
 		}
 	}
 	if path == "" && (!spreadOpening.MatchString(in.rest) || objectLine.MatchString(in.rest)) {
@@ -52,6 +48,13 @@ func unpackJSON(in *input, roles []role, path string) error {
 	}
 	in.fill()
 	return nil
+}
+
+func withRecords(paths []string) (edits []edit) {
+	for _, path := range paths {
+		edits = append(edits, func(a *Answer) { a.Options.Records = path })
+	}
+	return edits
 }
 
 // outline returns the paths of the first object's arrays of objects, and the names of its other members.

@@ -58,11 +58,11 @@ func (t *table) isMatrix(s sample) (bool, error) {
 		return true, nil
 	}
 	problem := errors.New("the table is a square of numbers; --matrix reads it as an adjacency matrix, and --source and --target as a list of edges")
-	cell := func(i int) string { return cellAt(s.rows[len(s.rows)-3+i].cells, i) }
-	if t.in.Direction != "" || m.size < 3 || m.size == 3 && (m.rowNames || cell(0) != cell(1) || cell(1) != cell(2)) {
+	cell := func(i int) string { return s.rows[len(s.rows)-3+i].cells[len(s.rows[len(s.rows)-1].cells)-3+i] }
+	if t.in.Direction != "" || m.size < 3 || m.size == 3 && (cell(0) != cell(1) || cell(1) != cell(2)) {
 		return false, nil
 	}
-	if m.size == 3 && !m.header {
+	if m.size == 3 && !m.header && !m.rowNames {
 		return false, ask(problem, withMatrix, func(a *Answer) { a.Options.Source, a.Options.Target = "1", "2" })
 	}
 	return false, ask(problem, withMatrix)

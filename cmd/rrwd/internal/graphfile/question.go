@@ -32,6 +32,8 @@ type Question struct { //nolint:errname // It is an error only in that it ends t
 func (q *Question) Error() string { return q.problem.Error() }
 func (q *Question) Unwrap() error { return q.problem }
 
+func isQuestion(err error) bool { return errors.As(err, new(*Question)) }
+
 // An Answer is one way to read a table.
 type Answer struct {
 	Kind    string

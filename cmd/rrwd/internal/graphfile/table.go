@@ -143,20 +143,19 @@ func (t *table) eachRow(visit func(cells []string) error) (err error) {
 	in := t.in
 	for cells := []string(nil); ; {
 		cells, err = t.dialect.read(in, cells)
-		switch _, asks := errors.AsType[*Question](err); {
+		switch {
 		case err == nil:
-			err = t.take(cells, visit)
+			if err = t.take(cells, visit); err == nil {
+				continue
+			}
 		case isEnd(err) || errors.Is(err, errFarEnough):
 			if in.Values == 0 && in.Bad+in.Others > 0 {
 				in.row = 0
 				return ask(errors.New("none of the rows can be read"))
 			}
 			return nil
-		case !asks:
+		case !isQuestion(err):
 			return err
-		}
-		if err == nil {
-			continue
 		}
 		if cells == nil || t.hasObjects() {
 			cells = []string{in.rowText}
@@ -175,6 +174,9 @@ func (t *table) take(cells []string, visit func(cells []string) error) error {
 	if len(cells) > t.width && filled(cells[t.width:]) > 0 {
 		return t.misshapen(fmt.Errorf("the row %.40q has more than the table's %d columns", cells[:t.width+1], t.width))
 	}
+	if t.conditions == nil {
+		return visit(cells)
+	}
 	passes, err := t.passes(cells)
 	if passes {
 		return visit(cells)
@@ -186,7 +188,7 @@ func (t *table) take(cells []string, visit func(cells []string) error) error {
 
 // misshapen blames a row of the wrong length, or the table if it has many.
 func (t *table) misshapen(problem error) error {
-	if t.opts.SkipBad == "" && t.couldBeWide() && t.isRagged() && (t.kind == edgesKind || t.kind == basketsKind) {
+	if t.opts.SkipBad == "" && t.couldBeWide() && t.isRagged() {
 		return ask(fmt.Errorf("%w; --wide reads rows of any length", problem), withWide)
 	}
 	return problem
@@ -242,7 +244,7 @@ func (t *table) ahead(role int) iter.Seq[string] {
 		var err error
 		for in := t.in.lookAhead(); ; {
 			cells, err = t.dialect.read(in, cells)
-			if _, badRow := errors.AsType[*Question](err); err != nil && !badRow {
+			if err != nil && !isQuestion(err) {
 				return // The real reading reports the error in its turn.
 			}
 			for place, cell := range cells {
