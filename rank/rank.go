@@ -31,11 +31,15 @@ type Sale struct {
 // Alone stands for the time of a basket with only one item, which says nothing about companions.
 const Alone = math.MinInt64
 
-// Newest sorts an item's sales, and returns those that its companions come from, newest first.
+// Newest overwrites an item's sales, and returns those that its companions come from, newest first.
 func Newest(sales []Sale) []Sale {
 	sales = slices.DeleteFunc(sales, func(s Sale) bool { return s.At == Alone })
-	slices.SortFunc(sales, func(a, b Sale) int { return cmp.Or(cmp.Compare(b.At, a.At), cmp.Compare(b.Basket, a.Basket)) })
-	return sales[:min(len(sales), Window)]
+	return sortFirst(sales, Window, func(a, b Sale) int {
+		if a.At != b.At {
+			return cmp.Compare(b.At, a.At)
+		}
+		return cmp.Compare(b.Basket, a.Basket)
+	})
 }
 
 // A Basket is those of its items whose pairs count, sorted by id.
@@ -49,17 +53,6 @@ type Basket struct {
 type List struct {
 	Members []rrw.ID
 	Points  []float32
-}
-
-// A Counter adds up the items of baskets. It keeps its memory from one call to the next.
-type Counter struct {
-	places map[rrw.ID]int
-	sums   []sum
-}
-
-type sum struct {
-	item  rrw.ID
-	value float64
 }
 
 // Companions returns the items that go best with one, given its baskets as [Newest] orders them.
@@ -82,9 +75,9 @@ func (c *Counter) Companions(item rrw.ID, baskets []Basket) (_ List, evidence fl
 		recency := 1 / math.Sqrt(1+3*float64(later)/halfAfter)
 		weight := recency * float64(basket.Weight) / toFiveEighths(float64(len(basket.Items)))
 		evidence, total = evidence+recency, total+weight
-		c.add(basket.Items, weight, item)
+		c.add(basket.Items, weight)
 	}
-	best, firstLeftOut := c.takeBest()
+	best, firstLeftOut := c.takeBest(item)
 	// Taking off a part of the first that is left out keeps a long list from ending in a cliff.
 	return listOf(best, func(value float64) float64 { return toFiveEighths(evidence) * (value - firstLeftOut/2) / total }), evidence
 }
@@ -100,34 +93,6 @@ func (c *Counter) Bestsellers(baskets []Basket) List {
 	}
 	best, _ := c.takeBest()
 	return listOf(best, func(value float64) float64 { return pointsForAll * value / total })
-}
-
-// add gives a weight to each of the items, but for the one that may follow.
-func (c *Counter) add(items []rrw.ID, weight float64, except ...rrw.ID) {
-	if c.places == nil {
-		c.places = make(map[rrw.ID]int)
-	}
-	for _, item := range items {
-		if place, seen := c.places[item]; seen {
-			c.sums[place].value += weight
-		} else if !slices.Contains(except, item) {
-			c.places[item], c.sums = len(c.sums), append(c.sums, sum{item, weight})
-		}
-	}
-}
-
-// takeBest returns the highest sums, which are valid until the next add, and the highest of the rest.
-func (c *Counter) takeBest() (best []sum, firstLeftOut float64) {
-	best = c.sums
-	for _, s := range best { // clear would cost as much as the largest list that the map has held
-		delete(c.places, s.item)
-	}
-	c.sums = c.sums[:0]
-	slices.SortFunc(best, func(a, b sum) int { return cmp.Or(cmp.Compare(b.value, a.value), cmp.Compare(a.item, b.item)) })
-	if len(best) <= listLength {
-		return best, 0
-	}
-	return best[:listLength], best[listLength].value
 }
 
 func listOf(sums []sum, points func(float64) float64) List {
