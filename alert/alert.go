@@ -4,6 +4,7 @@ package alert
 
 import (
 	"hash/fnv"
+	"slices"
 	"time"
 )
 
@@ -57,4 +58,21 @@ type Memory struct {
 	// Covered are the authors who have been in the crowd of a story since their last message. It grows
 	// with the stream, so it is stored apart.
 	Covered map[Author]bool `json:"-"`
+}
+
+// Forget takes some terms out of the memory. What is left without any may be reported again.
+func (m *Memory) Forget(terms []string) {
+	gone := make(map[string]bool, len(terms))
+	for _, term := range terms {
+		gone[term] = true
+	}
+	isGone := func(term string) bool { return gone[term] }
+	m.Stories = slices.DeleteFunc(m.Stories, func(story *Story) bool {
+		story.Terms = slices.DeleteFunc(story.Terms, isGone)
+		return len(story.Terms) == 0
+	})
+	m.Tags = slices.DeleteFunc(m.Tags, func(report TagReport) bool { return slices.ContainsFunc(report.Terms, isGone) })
+	for i, report := range m.Tags {
+		m.Tags[i].Along = slices.DeleteFunc(report.Along, isGone)
+	}
 }

@@ -5,20 +5,21 @@ import (
 	"time"
 )
 
-// An Erasure is terms that the snapshots after a time should no longer show.
+// An Erasure is a term that the snapshots after a time should no longer show.
 type Erasure struct {
-	Terms []string
+	Term  string
 	Since time.Time
 }
 
 // RemoveMessage forgets a message. It returns the terms that no other active message has.
-func (s *Stream) RemoveMessage(key, id string) []Erasure {
+func (s *Stream) RemoveMessage(key, id string) (erasures []Erasure) {
 	a := s.authors[key]
 	if _, held := s.sent[messageKey{a, id}]; !held {
 		return nil
 	}
 	s.rewrite(a)
-	return s.drop(a, func(m *message) bool { return m.id == id })
+	s.drop(a, func(m *message) bool { return m.id == id }, func(e Erasure) { erasures = append(erasures, e) })
+	return erasures
 }
 
 // RemoveAuthor forgets an author's messages, place in the last snapshot and muting, and takes the
@@ -27,10 +28,10 @@ func (s *Stream) RemoveMessage(key, id string) []Erasure {
 func (s *Stream) RemoveAuthor(key string) []Erasure {
 	delete(s.crowdOf, key)
 	s.Mute(key, false)
-	erasures := []Erasure{{Terms: []string{Mention(key)}}}
+	erasures := []Erasure{{Term: Mention(key)}}
 	if a := s.authors[key]; a != nil {
 		s.rewrite(a)
-		erasures = append(erasures, s.drop(a, func(*message) bool { return true })...)
+		s.drop(a, func(*message) bool { return true }, func(e Erasure) { erasures = append(erasures, e) })
 	}
 	s.struck = s.vocabulary.strike(Mention(key)) || s.struck
 	return erasures
@@ -55,10 +56,18 @@ func (s *Stream) purge() {
 				if s.vocabulary.terms[id].text != "" {
 					return false
 				}
-				s.vocabulary.release(id)
+				s.vocabulary.release(id, nil)
 				s.rewrite(a)
 				return true
 			})
 		}
 	}
+}
+
+// Columns returns the terms and the times of some erasures.
+func Columns(erasures []Erasure) (terms []string, since []time.Time) {
+	for _, e := range erasures {
+		terms, since = append(terms, e.Term), append(since, e.Since)
+	}
+	return terms, since
 }

@@ -182,15 +182,15 @@ func (s *Stream) expire() {
 	horizon := s.horizon()
 	for _, a := range s.authors {
 		if a.unsorted || a.messages[0].at < horizon {
-			s.drop(a, func(m *message) bool { return m.at < horizon })
+			s.drop(a, func(m *message) bool { return m.at < horizon }, func(Erasure) {})
 		}
 	}
 	s.changes.ExpiredBefore = timeOf(horizon)
 }
 
-// drop forgets some of an author's messages, and the author if none is left. It returns the terms
+// drop forgets some of an author's messages, and the author if none is left. It reports the terms
 // that no other message has.
-func (s *Stream) drop(a *author, which func(*message) bool) (unused []Erasure) {
+func (s *Stream) drop(a *author, which func(*message) bool, unused func(Erasure)) {
 	a.messages = slices.DeleteFunc(a.messages, func(m message) bool {
 		if !which(&m) {
 			return false
@@ -198,13 +198,12 @@ func (s *Stream) drop(a *author, which func(*message) bool) (unused []Erasure) {
 		if key := (messageKey{a, m.id}); s.sent[key] == m.at {
 			delete(s.sent, key)
 		}
-		if terms := s.vocabulary.release(m.terms...); terms != nil {
-			unused = append(unused, Erasure{terms, timeOf(m.at)})
+		for _, id := range m.terms {
+			s.vocabulary.release(id, func(term string) { unused(Erasure{term, timeOf(m.at)}) })
 		}
 		return true
 	})
 	if len(a.messages) == 0 {
 		delete(s.authors, a.key)
 	}
-	return unused
 }

@@ -48,24 +48,22 @@ func (v *vocabulary) use(text string) termID {
 	return id
 }
 
-// release takes back one use of each of the terms, and returns those that have none left.
-func (v *vocabulary) release(ids ...termID) (unused []string) {
-	for _, id := range ids {
-		v.terms[id].uses--
-		t := v.terms[id]
-		if t.uses > 0 {
-			continue
-		}
-		if t.word != id {
-			unused = append(unused, v.release(t.word)...)
-		}
-		if t.text != "" {
-			unused = append(unused, t.text)
-			delete(v.ids, t.text)
-		}
-		v.terms[id], v.free = term{}, append(v.free, id)
+// release takes back one use of a term. If that was the last, it passes the text to unused, unless the
+// term has been struck.
+func (v *vocabulary) release(id termID, unused func(text string)) {
+	v.terms[id].uses--
+	t := v.terms[id]
+	if t.uses > 0 {
+		return
 	}
-	return unused
+	if t.word != id {
+		v.release(t.word, unused)
+	}
+	if t.text != "" {
+		unused(t.text)
+		delete(v.ids, t.text)
+	}
+	v.terms[id], v.free = term{}, append(v.free, id)
 }
 
 // strike blanks a term in all messages that have it now, and reports whether any had. A later use

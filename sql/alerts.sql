@@ -41,6 +41,19 @@ UPDATE {schema}.alert_log SET (message_ids, authors) = (
 )
 WHERE authors && $1;
 
+-- name: erase_alert_terms
+WITH lost AS (
+    SELECT id, array_agg(term) AS terms
+    FROM {schema}.alert_log AS alert, unnest(terms) AS shown (term)
+    LEFT JOIN unnest($1::text[], $2::timestamptz[]) AS gone (term, since) USING (term)
+    WHERE at >= since OR EXISTS (SELECT FROM {schema}.crowd_lives WHERE crowd = alert.crowd AND size = 0 AND terms = '')
+    GROUP BY id
+), erased AS (
+    UPDATE {schema}.alert_log AS alert SET terms = ARRAY(SELECT term FROM unnest(alert.terms) AS term WHERE term <> ALL (lost.terms))
+    FROM lost WHERE alert.id = lost.id
+)
+SELECT DISTINCT unnest(terms) FROM lost;
+
 -- name: prune_alert_posts
 DELETE FROM {schema}.alert_posts WHERE at <= $1;
 

@@ -68,7 +68,7 @@ DELETE FROM {schema}.message_baskets WHERE author = $1 RETURNING basket, tags;
 DELETE FROM {schema}.message_baskets WHERE at < $1;
 
 -- name: erase_unused_keys
-DELETE FROM {schema}.vertex_keys WHERE key = ANY ($1) AND removed_in IS NOT NULL RETURNING id;
+DELETE FROM {schema}.vertex_keys WHERE key = ANY ($1) AND removed_in IS NOT NULL RETURNING key;
 
 -- name: cut_feed
 -- The feed now lacks the rows of the erased keys, so its readers must copy the clusters again.

@@ -31,19 +31,22 @@ func numbered(messages ...[]rrwd.Message) []rrwd.Message {
 
 func TestRemovedAuthorsLeaveNoWordTextOrHashtag(t *testing.T) {
 	t.Parallel()
-	g := newCrowdGraph(t, "hashtags=true", "keep_texts=true", "alert_size=0")
+	g := newCrowdGraph(t, "hashtags=true", "keep_texts=true", "alert_size=3")
 	g.post(numbered(
-		said(0, "ana: #tea #cake", "ben: #tea #cake", "botone: #buycoins call 5550199", "bottwo: #buycoins call 5550199"),
-		said(30, "botone: #tea #buycoins ring 5550123", "bottwo: #tea #buycoins ring 5550123 now", "ana: #tea #cake @botone", "ben: #tea #cake @botone"),
+		said(0, "ana: #tea #cake", "ben: #tea #cake", "botone: #buycoins call 5550199", "bottwo: #buycoins call 5550199",
+			"botthree: #buycoins call 5550199"),
+		said(30, "botone: #tea #buycoins ring 5550123", "bottwo: #tea #buycoins ring 5550123 now", "botthree: #buycoins 5550123",
+			"ana: #tea #cake @botone", "ben: #tea #cake @botone"),
 		said(33, "cy: hello"),
 	)...)
 	cursor := g.status().UpdateID
-	words := []string{"botone", "bottwo", "buycoins", "5550199", "5550123"}
+	require.Contains(t, g.tablesWith("5550199"), "alert_log")
+	words := []string{"botone", "bottwo", "botthree", "buycoins", "5550199", "5550123"}
 	for _, word := range words {
 		require.NotEmpty(t, g.tablesWith(word), word)
 	}
 
-	g.exec("SELECT rrwd.remove_author('botone'), rrwd.remove_author('bottwo')")
+	g.exec("SELECT rrwd.remove_author('botone'), rrwd.remove_author('bottwo'), rrwd.remove_author('botthree')")
 	g.update()
 	assert.Equal(t, []string{"#cake"}, column[string](g, "SELECT member FROM rrwd.related('#tea')"))
 	assert.ElementsMatch(t, []string{"active_messages", "crowd_examples"}, g.tablesWith("botone"), "the texts of those who mentioned the author")
@@ -72,7 +75,7 @@ func TestRemovingAnAuthorRewritesNoSnapshotOfOthers(t *testing.T) {
 
 func TestRemoveMessageTakesOnePostBack(t *testing.T) {
 	t.Parallel()
-	g := newCrowdGraph(t, "hashtags=true", "keep_texts=true", "alert_size=0")
+	g := newCrowdGraph(t, "hashtags=true", "keep_texts=true", "alert_size=3")
 	g.post(numbered(
 		said(0, "a: #flood #river", "b: #flood #river", "c: #derby #goal", "d: #derby #goal"),
 		said(12, "a: #derby #cup oops5550199"),

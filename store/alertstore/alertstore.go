@@ -17,8 +17,8 @@ import (
 )
 
 var queries = sql.Bind[struct {
-	StartAlerts, SaveAlertState, AddAlert, AnnounceAlerts, NameAlertedCrowd, EraseFromAlerts sql.Query
-	PruneAlertPosts, NewestAlertPosts, NewestAlertBaskets, ClearAlerts, ReadCovered          sql.Query
+	StartAlerts, SaveAlertState, AddAlert, AnnounceAlerts, NameAlertedCrowd, EraseFromAlerts, EraseAlertTerms sql.Query
+	PruneAlertPosts, NewestAlertPosts, NewestAlertBaskets, ClearAlerts, ReadCovered                           sql.Query
 }]()
 
 // State is where the rules stand.
@@ -88,6 +88,12 @@ func Erase(ctx context.Context, tx *store.Tx, messages map[alert.Example]bool) e
 		authors, ids = append(authors, m.Author), append(ids, m.MessageID)
 	}
 	return store.Exec(ctx, tx, queries.EraseFromAlerts, authors, ids)
+}
+
+// EraseTerms takes each term out of the alerts since its time, and all terms out of those about a crowd
+// that has no member left. It returns the terms that those alerts lost.
+func EraseTerms(ctx context.Context, tx *store.Tx, terms []string, since []time.Time) ([]string, error) {
+	return store.All(ctx, tx, pgx.RowTo[string], queries.EraseAlertTerms, terms, since)
 }
 
 // ClearCrowds deletes the alerts about crowds, and what the rules remember of them.

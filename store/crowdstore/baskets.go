@@ -45,11 +45,11 @@ func PruneBaskets(ctx context.Context, tx *store.Tx, before time.Time) error {
 }
 
 // EraseUnusedTags deletes the keys of those tags that are vertices no longer, which the feed would
-// otherwise keep. If there are any, the feed's cursors before the update are no longer valid.
-func EraseUnusedTags(ctx context.Context, tx *store.Tx, tags []string, updateID int64) error {
-	erased, err := store.All(ctx, tx, pgx.RowTo[int64], queries.EraseUnusedKeys, tags)
+// otherwise keep, and returns them. If there are any, the feed's earlier cursors are no longer valid.
+func EraseUnusedTags(ctx context.Context, tx *store.Tx, tags []string, updateID int64) ([]string, error) {
+	erased, err := store.All(ctx, tx, pgx.RowTo[string], queries.EraseUnusedKeys, tags)
 	if err != nil || len(erased) == 0 {
-		return err
+		return nil, err
 	}
-	return store.Exec(ctx, tx, queries.CutFeed, updateID)
+	return erased, store.Exec(ctx, tx, queries.CutFeed, updateID)
 }

@@ -2,7 +2,6 @@ package crowdstore
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,29 +13,20 @@ import (
 type erasures struct {
 	authors                    []string
 	messageAuthors, messageIDs []string
-	terms                      []string
-	since                      []time.Time // for each term
+	terms                      []crowd.Erasure
 }
 
 // EraseAuthor takes an author and some terms out of the snapshots so far.
 func (h *History) EraseAuthor(author string, terms []crowd.Erasure) {
 	h.erasures.authors = append(h.erasures.authors, author)
-	h.erasures.addTerms(terms)
+	h.erasures.terms = append(h.erasures.terms, terms...)
 }
 
 // EraseMessage takes a message and some terms out of the snapshots so far.
 func (h *History) EraseMessage(author, id string, terms []crowd.Erasure) {
 	e := &h.erasures
 	e.messageAuthors, e.messageIDs = append(e.messageAuthors, author), append(e.messageIDs, id)
-	e.addTerms(terms)
-}
-
-func (e *erasures) addTerms(erased []crowd.Erasure) {
-	for _, some := range erased {
-		for _, term := range some.Terms {
-			e.terms, e.since = append(e.terms, term), append(e.since, some.Since)
-		}
-	}
+	e.terms = append(e.terms, terms...)
 }
 
 func (e *erasures) pending() bool { return len(e.authors)+len(e.messageIDs) > 0 }
@@ -53,5 +43,6 @@ func (e *erasures) apply(ctx context.Context, tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	return store.Exec(ctx, tx, queries.EraseTerms, e.terms, e.since, thinned)
+	terms, since := crowd.Columns(e.terms)
+	return store.Exec(ctx, tx, queries.EraseTerms, terms, since, thinned)
 }

@@ -33,6 +33,7 @@ type Update struct {
 	named   []alert.Story
 	posts   []alert.Post           // that are not stored yet
 	removed map[alert.Example]bool // without an id, all of the author
+	unused  []crowd.Erasure
 }
 
 // Start drops old alerts, and reads what the rules remember.
@@ -88,6 +89,9 @@ func (u *Update) SawRemoval(author, id string) {
 	}
 }
 
+// SawUnusedTerms notes terms that only removed messages had.
+func (u *Update) SawUnusedTerms(erasures []crowd.Erasure) { u.unused = append(u.unused, erasures...) }
+
 // Finish looks at the tags if it is time to, and writes the alerts. It takes the state after the graph's
 // stage, the number of baskets which that has changed, and whether it has replaced the graph.
 func (u *Update) Finish(ctx context.Context, state store.State, changedBaskets int64, replaced bool) error {
@@ -114,11 +118,19 @@ func (u *Update) Finish(ctx context.Context, state store.State, changedBaskets i
 			return err
 		}
 	}
-	if !u.changed {
+	if !u.changed && len(u.removed) == 0 {
 		return nil
 	}
 	if err := alertstore.Add(ctx, u.tx, u.news(now), u.named); err != nil {
 		return err
+	}
+	if len(u.removed) > 0 {
+		terms, since := crowd.Columns(u.unused)
+		erased, err := alertstore.EraseTerms(ctx, u.tx, terms, since)
+		if err != nil {
+			return err
+		}
+		u.state.Memory.Forget(append(terms, erased...))
 	}
 	return alertstore.Save(u.tx, u.state)
 }

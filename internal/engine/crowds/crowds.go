@@ -23,6 +23,7 @@ type Watcher interface {
 	SawCrowds(snapshotOrPreview crowd.Snapshot)
 	SawHashtags(author, id string, at time.Time, tags []string) error
 	SawRemoval(author, messageID string) // the id is "" if the author goes
+	SawUnusedTerms([]crowd.Erasure)
 }
 
 // Counts say what an update did. The root package's CrowdCounts describes the fields.
@@ -185,10 +186,14 @@ func (u *Update) apply(ctx context.Context, m *parsedMessage) error {
 	case crowdstore.AddMessage:
 		return u.add(ctx, m)
 	case crowdstore.RemoveMessage:
-		u.history.EraseMessage(m.Author, m.ID, u.stream.RemoveMessage(m.Author, m.ID))
+		unused := u.stream.RemoveMessage(m.Author, m.ID)
+		u.history.EraseMessage(m.Author, m.ID, unused)
+		u.watcher.SawUnusedTerms(unused)
 		u.watcher.SawRemoval(m.Author, m.ID)
 	case crowdstore.RemoveAuthor:
-		u.history.EraseAuthor(m.Author, u.stream.RemoveAuthor(m.Author))
+		unused := u.stream.RemoveAuthor(m.Author)
+		u.history.EraseAuthor(m.Author, unused)
+		u.watcher.SawUnusedTerms(unused)
 		u.watcher.SawRemoval(m.Author, "")
 	default:
 		u.stream.Mute(m.Author, m.Op == crowdstore.MuteAuthor)

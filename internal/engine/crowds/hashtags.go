@@ -119,8 +119,12 @@ func (u *Update) sendBaskets() error {
 // tidyBaskets follows the graph's update.
 func (u *Update) tidyBaskets(ctx context.Context) error {
 	if tags := u.hashtags.erased; len(tags) > 0 {
-		if err := crowdstore.EraseUnusedTags(ctx, u.tx, tags, u.updateID); err != nil {
+		erased, err := crowdstore.EraseUnusedTags(ctx, u.tx, tags, u.updateID)
+		if err != nil {
 			return err
+		}
+		for _, tag := range erased {
+			u.watcher.SawUnusedTerms([]crowd.Erasure{{Term: tag}})
 		}
 	}
 	if s := u.settings; s.MaxAge > 0 && u.Snapshots > 0 { // the feed shows the tags of an expired basket a while longer
