@@ -79,7 +79,7 @@ func (s *Session) CopyClusters(ctx context.Context, use func(Membership) error) 
 }
 
 // ChangesAfter yields the feed in order, from a cursor to the last update so far. It holds a
-// connection while it runs, and ends after an error such as [ErrStaleCursor].
+// connection while it runs, and ends after an error such as [ErrStaleCursor] or [ErrFeedOff].
 func (s *Session) ChangesAfter(ctx context.Context, cursor int64) iter.Seq2[ChangePage, error] {
 	const updatesPerQuery = 100 // the server gathers a query's rows before it sends any
 	return func(yield func(ChangePage, error) bool) {
@@ -98,8 +98,13 @@ func (s *Session) ChangesAfter(ctx context.Context, cursor int64) iter.Seq2[Chan
 	}
 }
 
-func (s *Session) newestUpdate(ctx context.Context) (int64, error) {
-	return store.One(ctx, s.db, pgx.RowTo[int64], queries.NewestUpdate)
+// newestUpdate returns the feed's last cursor, or ErrFeedOff.
+func (s *Session) newestUpdate(ctx context.Context) (id int64, err error) {
+	var isOn bool
+	if _, err = store.Scan(ctx, s.db, queries.NewestUpdate, nil, &id, &isOn); err == nil && !isOn {
+		err = ErrFeedOff
+	}
+	return id, err
 }
 
 func scanChange(row pgx.CollectableRow) (c ClusterChange, err error) {
@@ -115,6 +120,8 @@ func paginate(changes iter.Seq2[ClusterChange, error], until int64, yield func(C
 	for change, err := range changes {
 		if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == "RRC01" { // as changes_after raises it
 			err = fmt.Errorf("%w: %s", ErrStaleCursor, failure.Message)
+		} else if store.SQLState(err) == store.NotInPrerequisiteState { // as require_feed raises it
+			err = ErrFeedOff
 		}
 		if err != nil {
 			yield(ChangePage{}, err)
@@ -177,6 +184,9 @@ func (c *Client) Trend(ctx context.Context, vertex, member string) ([]TrendPoint
 	}
 	if vertex == member {
 		return nil, fault.Invalid("a trend is of two vertices, not of %q alone", vertex)
+	}
+	if _, err := c.newestUpdate(ctx); err != nil {
+		return nil, err
 	}
 	for _, key := range [...]string{vertex, member} {
 		if known, err := store.Scan(ctx, c.db, queries.LoggedVertex, []any{key}, new(int64)); err != nil {

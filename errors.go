@@ -34,6 +34,8 @@ var (
 	// ErrMemory means that [Options.Memory] is under the 256 bytes a vertex that communities and
 	// components need.
 	ErrMemory = errMemory()
+	// ErrFeedOff means that the setting feed was off at the last update, so there are no changes to read.
+	ErrFeedOff = errFeedOff()
 	// ErrNotEmpty means that [Client.Follow] needs [FollowOptions.Replace].
 	ErrNotEmpty = errNotEmpty()
 	// ErrTableBusy means that triggers could not be changed without holding up the table's writers.
@@ -58,6 +60,7 @@ func errUnsettled() error     { return fault.ErrUnsettled }
 func errCollision() error     { return fault.ErrCollision }
 func errDamaged() error       { return fault.ErrDamaged }
 func errMemory() error        { return fault.ErrMemory }
+func errFeedOff() error       { return fault.ErrFeedOff }
 func errNotEmpty() error      { return fault.ErrNotEmpty }
 func errTableBusy() error     { return fault.ErrTableBusy }
 func errFollowBroken() error  { return fault.ErrFollowBroken }

@@ -33,6 +33,9 @@ type Settings struct {
 	MaxAge Duration `json:"max_age"`
 	// KeepChanges is how long cluster_changes keeps a row.
 	KeepChanges Duration `json:"keep_changes"`
+	// Feed makes updates log what they change in clusters. Turning it off empties the feed, and its
+	// readers then get [ErrFeedOff].
+	Feed bool `json:"feed"`
 
 	CommunitySettings
 	CrowdSettings

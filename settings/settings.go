@@ -25,6 +25,7 @@ type Settings struct {
 	AutoClock   bool     `json:"auto_clock"` // has no row in the table; clock=auto turns it on
 	MaxAge      Duration `json:"max_age"`
 	KeepChanges Duration `json:"keep_changes"`
+	Feed        bool     `json:"feed"`
 
 	Communities bool    `json:"communities"`
 	Resolution  float64 `json:"resolution"`
@@ -86,7 +87,8 @@ func (s *Settings) table() []row {
 		rebuilding(define("max_basket", &s.MaxBasket, 500, between(2, maxBasket), "the most items of one basket that count")),
 		define("clock", &s.Clock, WallClock, oneOf(WallClock, EventClock), clockHelp),
 		define("max_age", &s.MaxAge, 0, offOrAtLeast(1), "age at which a basket leaves the graph"),
-		define("keep_changes", &s.KeepChanges, 30*day, offOrAtLeast(1), "how long cluster_changes keeps a row"),
+		define("keep_changes", &s.KeepChanges, 30*day, offOrAtLeast(1), "how long cluster_changes keeps a row; off is for ever"),
+		define("feed", &s.Feed, true, nil, "whether updates log what they change in clusters"),
 
 		define("communities", &s.Communities, false, nil, "whether updates keep the communities fresh"),
 		define("resolution", &s.Resolution, 1, between(0.001, 1000), "higher gives more and smaller communities"),

@@ -1,7 +1,7 @@
 -- These use public names only.
 
 -- name: newest_update
-SELECT update_id FROM {schema}.status;
+SELECT update_id, applied_settings -> 'feed' IS DISTINCT FROM 'false' FROM {schema}.status;
 
 -- name: changes_after
 SELECT update_id, at, vertex, member, old_level, old_support, new_level, new_support FROM {schema}.changes_after($1, $2);

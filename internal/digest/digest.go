@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rrwd/rrwd/internal/codec"
+	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/rrw"
 	"github.com/rrwd/rrwd/store"
 	"github.com/rrwd/rrwd/store/graphstore"
@@ -53,6 +54,9 @@ type RisingVertex struct {
 func Make(ctx context.Context, db *store.DB, options Options) (Digest, error) {
 	d := digester{options: options}
 	err := db.Read(ctx, func(tx *store.Tx, state store.State) error {
+		if !state.Settings.Feed {
+			return fault.ErrFeedOff
+		}
 		d.feed, d.state = graphstore.Feed{Tx: tx}, state
 		return d.run(ctx)
 	})

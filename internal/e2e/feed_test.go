@@ -67,3 +67,48 @@ func TestFeedNamesRemovedVerticesUntilItIsPruned(t *testing.T) {
 	assert.EqualValues(t, 3, g.status().ChangesSince)
 	assert.Zero(t, value[int](g, "SELECT count(*) FROM rrwd.vertex_keys WHERE key = 'b'"))
 }
+
+func TestFeedThatIsOffHoldsNothingAndStartsAgain(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	g.apply("a-b:1")
+	stale := g.status().UpdateID
+	g.apply("b-c:2")
+	off := defaults
+	off.Feed = false
+	require.ErrorIs(t, g.ChangeSettings(background, func(s *rrwd.Settings) error { return s.Set("feed", "false") }), rrwd.ErrWouldDiscard)
+	g.discarding().configure(off)
+	require.NoError(t, g.RemoveVertex(background, "a"))
+	assert.False(t, g.apply("c-d:3").Rebuilt)
+	g.verify()
+	for _, table := range []string{"packed_changes", "packed_activity", "update_log", "vertex_keys WHERE key = 'a'"} {
+		assert.Zero(t, value[int](g, "SELECT count(*) FROM rrwd."+table), table)
+	}
+
+	cursor := g.status().UpdateID
+	firstError := func(cursor int64) error {
+		for _, err := range g.ChangesAfter(background, cursor) {
+			return err
+		}
+		return nil
+	}
+	require.ErrorIs(t, firstError(cursor), rrwd.ErrFeedOff)
+	_, err := g.Trend(background, "c", "d")
+	require.ErrorIs(t, err, rrwd.ErrFeedOff)
+	_, err = g.Digest(background, rrwd.DigestOptions{})
+	require.ErrorIs(t, err, rrwd.ErrFeedOff)
+	for _, read := range []string{"cluster_changes", "changes_after(0)"} {
+		require.ErrorContains(t, g.try("SELECT * FROM rrwd."+read), "the change feed is off")
+	}
+
+	var reader feedReader
+	reader.catchUp(g)
+	g.configure(defaults).apply("d-e:4")
+	assert.True(t, reader.catchUp(g))
+	require.NoError(t, firstError(cursor))
+	require.ErrorIs(t, firstError(stale), rrwd.ErrStaleCursor)
+	digest, err := g.Digest(background, rrwd.DigestOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, cursor, digest.After)
+	assert.True(t, digest.Cut)
+}

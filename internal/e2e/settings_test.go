@@ -57,7 +57,7 @@ func TestPendingSettingChangesNoRead(t *testing.T) {
 		"keep_changes": "1m", "communities": "false", "resolution": "3", "crowd_method": "cda", "crowd_similarity": "0.9",
 		"snapshot_every": "5m", "keep_snapshots": "1m", "active_for": "2h", "keywords": "zebra", "stop_words": "", "hashtags": "false",
 		"profile_half_life": "1m", "term_half_life": "off", "key_terms": "1", "raw_counts": "true", "signature_bits": "9", "prefix_trees": "1",
-		"alert_size": "3", "keep_texts": "true",
+		"alert_size": "3", "feed": "false", "keep_texts": "true",
 	}
 	require.Len(t, applied.List(), len(others)+1, "each setting but directed, which is fixed, needs another value here")
 	rapid.Check(t, func(t *rapid.T) {

@@ -67,6 +67,10 @@ func setClockForImport(c *clock.Clock, job Job, startsOver, hasMessages bool) er
 
 // feedCutoff returns the times before which the setting keep_changes drops updates from the feed.
 func feedCutoff(state store.State) graphstore.Cutoff {
+	if !state.Settings.Feed {
+		afterAll := time.Date(100_000, 1, 1, 0, 0, 0, 0, time.UTC)
+		return graphstore.Cutoff{BySchema: afterAll, ByServer: afterAll}
+	}
 	keep := state.Settings.KeepChanges
 	return graphstore.Cutoff{BySchema: keep.Before(state.Clock().Now()), ByServer: keep.Before(state.WallTime)}
 }

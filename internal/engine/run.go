@@ -177,7 +177,7 @@ func afterGraph(state store.State, clock *clock.Clock, result graph.Result, star
 // logUpdate gives the update a row in the feed if it has changed the graph, and drops old rows.
 func logUpdate(tx *store.Tx, state store.State, result Result) error {
 	entry := graphstore.LogEntry{
-		ID: state.UpdateID, At: state.Clock().Now(), Rebuild: !result.Logged, Changes: result.Changes + result.Imported.Rows, Walks: result.Walks,
+		ID: state.UpdateID, At: state.Clock().Now(), Rebuild: !result.Continues, Changes: result.Changes + result.Imported.Rows, Walks: result.Walks,
 	}
 	if entry.Rebuild || result.Loaded || entry.Changes+result.Expired > 0 {
 		if err := graphstore.LogUpdate(tx, entry); err != nil {

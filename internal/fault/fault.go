@@ -23,6 +23,7 @@ var (
 	ErrNotEmpty      = errors.New("the graph has other data, which following would replace")
 	ErrTableBusy     = errors.New("a long transaction is using the table")
 	ErrFollowBroken  = errors.New("the graph can no longer follow its table")
+	ErrFeedOff       = errors.New("the change feed is off; set feed=true, and the next update starts it")
 	ErrReadOnly      = errors.New("the connection is read-only")
 )
 

@@ -16,6 +16,17 @@ BEGIN
 END
 $$;
 
+-- The view passes the applied settings in, so that its readers need no rights on the table.
+CREATE OR REPLACE FUNCTION require_feed(applied jsonb) RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    IF applied -> 'feed' = 'false' THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'the change feed is off', HINT = 'Run "rrwd settings feed=true", and the next update starts it.';
+    END IF;
+    RETURN true;
+END
+$$;
+
 CREATE OR REPLACE VIEW updates AS
 SELECT id AS update_id, at, rebuild, changes, walks FROM update_log;
 COMMENT ON VIEW updates IS
@@ -29,7 +40,8 @@ FROM packed_changes AS packed
 JOIN update_log ON update_log.id = packed.update_id
 JOIN vertex_keys AS vertex ON vertex.id = packed.vertex
 CROSS JOIN LATERAL unpack_changes(packed.data) AS change
-JOIN vertex_keys AS member ON member.id = change.member;
+JOIN vertex_keys AS member ON member.id = change.member
+WHERE require_feed((SELECT built FROM state));
 COMMENT ON VIEW cluster_changes IS
     'Each member that joined or left a cluster, or changed its level. NULL means not a member. Complete after status.changes_since.';
 
@@ -43,13 +55,13 @@ BEGIN
     IF after IS NULL THEN
         RAISE null_value_not_allowed USING MESSAGE = 'the cursor is NULL', HINT = 'Start from status.update_id.';
     END IF;
-    SELECT changes_since, update_id INTO oldest, newest FROM state;
+    SELECT changes_since, update_id INTO oldest, newest FROM state WHERE require_feed(built);
     IF after NOT BETWEEN oldest AND newest THEN
         RAISE SQLSTATE 'RRC01' USING
             MESSAGE = format('cursor %s is %s; the feed runs from %s to %s', after, CASE
                 WHEN after > newest THEN 'ahead of this graph'
                 WHEN EXISTS (SELECT FROM update_log WHERE id = oldest AND rebuild) THEN 'older than a rebuild'
-                ELSE 'older than keep_changes, or than a clear'
+                ELSE 'older than keep_changes, a clear or a time with the feed off'
             END, oldest, newest),
             HINT = 'Copy clusters again, with status.update_id from the same snapshot as the new cursor.';
     END IF;

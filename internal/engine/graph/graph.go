@@ -39,8 +39,8 @@ type Result struct {
 	Totals
 	Size  store.Size
 	Input store.InputKind
-	// Rebuilt says that every walk was computed, and Logged that the feed has what changed.
-	Rebuilt, Logged bool
+	// Rebuilt says that every walk was computed, and Continues that the clusters can be compared with the earlier ones.
+	Rebuilt, Continues bool
 	// AllBaskets says that the update went through every basket, if there are any.
 	AllBaskets bool
 }
@@ -69,7 +69,8 @@ func Update(ctx context.Context, tx *store.Tx, state store.State, clock *clock.C
 	replace := job.Import != nil && job.Import.Replace
 	e.reload = replace && job.Import.Reload
 	firstImport := job.Import != nil && state.Input == "" // even if the empty graph has had updates
-	e.logged = !job.Rebuild && !state.NeedsBuild() && replace == e.reload && !firstImport
+	continues := !job.Rebuild && !state.NeedsBuild() && replace == e.reload && !firstImport
+	e.logged = continues && state.Settings.Feed
 
 	b, totals, err := readInput(ctx, e, state, clock, job.Import)
 	if err != nil {
@@ -90,7 +91,7 @@ func Update(ctx context.Context, tx *store.Tx, state store.State, clock *clock.C
 		e.size.Baskets = 0
 	}
 
-	rebuild := !e.logged || e.reload || rebuildIsCheaper(b.edges, e.size)
+	rebuild := !continues || e.reload || rebuildIsCheaper(b.edges, e.size)
 	const repaysAConnection = 200 // with fewer records, further connections cost more than they save
 	if state.Built != nil && (b.edges.len() > repaysAConnection || rebuild && e.size.Edges > repaysAConnection) {
 		graphstore.OpenReaders(tx, e.Threads)
@@ -109,7 +110,7 @@ func Update(ctx context.Context, tx *store.Tx, state store.State, clock *clock.C
 	if rebuild {
 		err = graphstore.Analyze(ctx, tx)
 	}
-	return Result{Totals: totals, Size: e.size, Input: b.input, Rebuilt: rebuild, Logged: e.logged, AllBaskets: relist}, err
+	return Result{Totals: totals, Size: e.size, Input: b.input, Rebuilt: rebuild, Continues: continues, AllBaskets: relist}, err
 }
 
 // grown returns a count after a phase. If the phase started from nothing, its growth is the whole count.

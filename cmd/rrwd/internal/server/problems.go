@@ -29,6 +29,8 @@ func (s *Server) problem(ctx context.Context, err error) error {
 		return huma.Error404NotFound(err.Error())
 	case errors.Is(err, rrwd.ErrNoCommunities):
 		return huma.Error409Conflict(err.Error() + "; run rrwd communities, or set communities=true")
+	case errors.Is(err, rrwd.ErrFeedOff):
+		return huma.Error409Conflict(err.Error())
 	case errors.Is(err, rrwd.ErrStaleCursor):
 		return huma.Error410Gone(err.Error())
 	case errors.Is(err, rrwd.ErrNotMigrated), errors.Is(err, rrwd.ErrNewerSchema), errors.Is(err, rrwd.ErrStopped):
