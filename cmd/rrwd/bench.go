@@ -40,7 +40,7 @@ It needs psql. At the default size it takes several minutes and about 12 GB of d
 			debug.SetMemoryLimit(math.MaxInt64) // the generator does not spill
 			return bench.NewCoView(config.Items, 1).WriteCSV(os.Stdout)
 		},
-	}, a.benchRelatedCommand(), a.benchServeCommand(&config), &cobra.Command{
+	}, a.benchRelatedCommand(), a.benchOrdersCommand(), a.benchServeCommand(&config), &cobra.Command{
 		Use:   "citus",
 		Short: "Measure a distributed schema beside one that stays on the cluster's coordinator",
 		Args:  cobra.NoArgs,

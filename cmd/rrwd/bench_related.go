@@ -2,20 +2,15 @@ package main
 
 import (
 	"fmt"
-	"math"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rrwd/rrwd/cmd/rrwd/internal/bench"
-	"github.com/rrwd/rrwd/cmd/rrwd/internal/graphfile"
 )
 
 func (a *app) benchRelatedCommand() *cobra.Command {
-	var file graphfile.Options
-	var assignments []string
-	command := &cobra.Command{
+	return addBasketBenchmark(a, bench.Related, a.printRelatedReport, &cobra.Command{
 		Use:   "related FILE",
 		Short: "Measure how well related predicts your own baskets",
 		Long: `Measure how well related_to_all predicts the baskets of a file, and how fast, beside
@@ -28,41 +23,7 @@ score is NDCG at 10. Times are compared with P, a SELECT by primary key.
 
 The file is held in memory.`,
 		Example: "  rrwd bench related orders.csv\n  rrwd bench related --set similarity=cosine orders.csv",
-		Args:    takesArgs(1, 1),
-	}
-	command.Flags().SortFlags = false
-	command.Flags().StringArrayVar(&assignments, "set", nil, "use a setting other than the default, as `name=value`")
-	addFileFlagsOf("baskets", command.Flags(), &file)
-	command.RunE = func(command *cobra.Command, args []string) error {
-		ctx, path := command.Context(), args[0]
-		if err := file.Validate(); err != nil {
-			return usageError{err}
-		}
-		settings, err := parseSettings(assignments)
-		if err != nil {
-			return err
-		}
-		input, err := graphfile.OpenFiles(ctx, []string{path}, file)
-		if err != nil {
-			return err
-		}
-		defer input.Close()
-		baskets, err := graphfile.Join(input, file, graphfile.Baskets)
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		config := bench.Config{Log: func(line string) { a.note("%s", line) }}
-		if config.DSN, err = a.dsn(ctx, existing); err != nil {
-			return err
-		}
-		debug.SetMemoryLimit(math.MaxInt64) // The peers do not spill.
-		report, err := bench.Related(ctx, config, baskets.All(), settings)
-		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-		return a.printRelatedReport(report)
-	}
-	return command
+	})
 }
 
 func (a *app) printRelatedReport(report bench.RelatedReport) error {

@@ -61,7 +61,7 @@ func Related(ctx context.Context, config Config, items iter.Seq2[rrwd.BasketItem
 	report := RelatedReport{Learnt: len(learnt), HeldOut: len(heldOut)}
 	err = withScratchSpace(ctx, config, func(r *run) (err error) {
 		r.Log(fmt.Sprintf("Learning from %d baskets, with %d held out.", len(learnt), len(heldOut)))
-		if err := r.learn(ctx, learnt, settings); err != nil {
+		if _, err := r.learn(ctx, learnt, settings); err != nil {
 			return err
 		}
 		if err := report.scoreRRWD(ctx, r, s, tasks); err != nil {
@@ -76,13 +76,13 @@ func Related(ctx context.Context, config Config, items iter.Seq2[rrwd.BasketItem
 	return report, err
 }
 
-func (r *run) learn(ctx context.Context, baskets []basket, settings func(*rrwd.Settings) error) error {
+func (r *run) learn(ctx context.Context, baskets []basket, settings func(*rrwd.Settings) error) (*rrwd.Client, error) {
 	client, err := r.client(r.schema("related"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := client.CreateDatabaseTables(ctx); err != nil {
-		return err
+		return nil, err
 	}
 	_, err = client.ImportBaskets(ctx, func(yield func(rrwd.BasketItem, error) bool) {
 		for i, b := range baskets {
@@ -94,9 +94,9 @@ func (r *run) learn(ctx context.Context, baskets []basket, settings func(*rrwd.S
 		}
 	}, rrwd.ImportOptions{Settings: settings})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return r.vacuumAndCheckpoint(ctx, client.Schema())
+	return client, r.vacuumAndCheckpoint(ctx, client.Schema())
 }
 
 func (r *run) suggest(ctx context.Context, cart []string) ([]string, error) {
