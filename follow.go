@@ -34,7 +34,7 @@ func (f FollowedTable) Validate() error { return followstore.Definition(f).Valid
 // Edges reports whether the table holds edges rather than baskets.
 func (f FollowedTable) Edges() bool { return followstore.Definition(f).Edges() }
 
-// FollowOptions configure [Client.Follow].
+// FollowOptions configure [Client.Follow] and [Client.FollowMessages].
 type FollowOptions struct {
 	// Replace drops whatever the graph holds or follows, and loads the table anew.
 	Replace bool
@@ -80,8 +80,8 @@ func (c *Client) FollowSQL(ctx context.Context, table FollowedTable, replace boo
 	return script.SQL, err
 }
 
-// Unfollow removes the triggers and all else that [Client.Follow] and [Client.FollowLabels] made, and reports
-// whether there were any. The graph stays as the last update left it.
+// Unfollow removes the triggers and all else that [Client.Follow], [Client.FollowLabels] and [Client.FollowMessages]
+// made, and reports whether there were any. The graph stays as the last update left it.
 func (c *Client) Unfollow(ctx context.Context) (followed bool, err error) {
 	return c.engine.StopFollowing(ctx, followstore.AllTables)
 }

@@ -37,9 +37,10 @@ type Status struct {
 
 // Followed is all that a graph follows. Tables have their present names, and columns those that they were followed by.
 type Followed struct {
-	Graph   *FollowedTable  `json:"graph,omitempty"`   // the table of baskets or edges, or nil
-	Parents []string        `json:"parents,omitempty"` // the other tables that Graph reads, which have triggers too
-	Labels  *FollowedLabels `json:"labels,omitempty"`  // or nil
+	Graph    *FollowedTable    `json:"graph,omitempty"`    // the table of baskets or edges, or nil
+	Parents  []string          `json:"parents,omitempty"`  // the other tables that Graph and Messages read, which have triggers too
+	Labels   *FollowedLabels   `json:"labels,omitempty"`   // or nil
+	Messages *FollowedMessages `json:"messages,omitempty"` // or nil
 }
 
 // An InputKind is the kind of data that a graph is made from: "edges" or "baskets", or "" until

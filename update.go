@@ -13,7 +13,7 @@ type Report struct {
 	Rejected    int64         `json:"rejected"`     // moved to the rejected table instead
 	Expired     int64         `json:"expired"`      // baskets that were older than max_age
 	LateBaskets int64         `json:"late_baskets"` // expired baskets that were too old when they arrived
-	Loaded      bool          `json:"loaded"`       // all of the followed table was read
+	Loaded      bool          `json:"loaded"`       // all of a followed table of baskets, edges or messages was read
 	Rebuilt     bool          `json:"rebuilt"`      // every walk was computed
 	Walks       int64         `json:"walks"`        // repaired, or all of them if Rebuilt
 	LongestWalk int           `json:"longest_walk"` // in steps, among those
@@ -64,7 +64,7 @@ func (c *Client) run(ctx context.Context, job engine.Job) (Report, error) {
 
 func report(r engine.Result, started time.Time) Report {
 	return Report{
-		Changes: r.Changes, Rejected: r.Rejected, Expired: r.Expired, LateBaskets: r.Late, Loaded: r.Loaded,
+		Changes: r.Changes, Rejected: r.Rejected, Expired: r.Expired, LateBaskets: r.Late, Loaded: r.Loaded || r.LoadedMessages,
 		Rebuilt: r.Rebuilt, Walks: r.Walks, LongestWalk: r.LongestWalk, Vertices: r.Size.Vertices, Edges: r.Size.Edges,
 		Crowds: CrowdCounts(r.Crowds), Duration: time.Since(started), CommunitiesSkipped: r.CommunitiesSkipped, ClockHeld: r.State.Events.Held,
 	}

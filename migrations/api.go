@@ -13,7 +13,7 @@ var apiFiles embed.FS
 // apiOrder names the files of api/. Each may use what those before it define.
 var apiOrder = []string{
 	"unpack", "queue", "graph", "labels", "clusters", "baskets", "changes", "ranking", "explain", "related",
-	"follow", "follow_labels", "communities", "messages", "crowds", "alerts", "upgrade",
+	"follow", "follow_labels", "follow_messages", "communities", "messages", "crowds", "alerts", "upgrade",
 }
 
 var apiSource = func() string {

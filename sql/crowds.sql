@@ -2,8 +2,11 @@
 
 -- name: take_messages
 -- It also reads the state, so that an update without messages costs one statement.
+-- While a table of messages is followed, it takes only the changes that follow_message_take has given a weight.
 WITH taken AS (
-    DELETE FROM {schema}.delta WHERE {schema}.change_kind(op) = 'messages' RETURNING *, at > queued_at - $3::interval AS live
+    DELETE FROM {schema}.delta
+    WHERE {schema}.change_kind(op) = 'messages' AND (weight IS NOT NULL OR NOT EXISTS (SELECT FROM {schema}.follow_message_state))
+    RETURNING *, at > queued_at - $3::interval AS live
 ), kept AS (
     INSERT INTO {schema}.crowd_inbox (op, author, id, at, body)
     SELECT op, source, coalesce(target, ''), coalesce(at, $1), coalesce(left(body, $2), '') FROM taken ORDER BY taken.id

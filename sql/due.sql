@@ -6,6 +6,8 @@ SELECT (SELECT max(id) FROM {schema}.delta) IS NOT NULL
     OR EXISTS (SELECT FROM {schema}.follow_state WHERE marks IS NULL)
     OR EXISTS (SELECT FROM {schema}.follow_label_notes)
     OR EXISTS (SELECT FROM {schema}.follow_label_state WHERE marks IS NULL)
+    OR EXISTS (SELECT FROM {schema}.follow_message_notes)
+    OR EXISTS (SELECT FROM {schema}.follow_message_state WHERE marks IS NULL)
     OR (SELECT max(position) FROM {schema}.crowd_inbox) IS NOT NULL AND (SELECT now() >= previewed_at + preview_pause FROM {schema}.crowd_state)
     OR (SELECT tags_waiting AND now() >= tags_next FROM {schema}.alert_state)
     OR built IS DISTINCT FROM settings

@@ -162,9 +162,9 @@ WITH present AS (SELECT * FROM {{template "rows" .}} AS r)
 -- index, so the planner is left to choose.
 SET LOCAL enable_seqscan = on;
 SET LOCAL enable_hashjoin = on;
-WITH taken AS (DELETE FROM {schema}.follow_notes WHERE parent IS NOT NULL)
-INSERT INTO {schema}.follow_notes (source, target)
-SELECT DISTINCT ON (source::text COLLATE "C", target::text COLLATE "C") source, target FROM {schema}.follow_children;
+WITH taken AS (DELETE FROM {schema}.{table}_notes WHERE parent IS NOT NULL)
+INSERT INTO {schema}.{table}_notes (source, target)
+SELECT DISTINCT ON (source::text COLLATE "C", target::text COLLATE "C") source, target FROM {schema}.{table}_children;
 
 -- name: follow_take
 -- One statement consumes the notes that it sees, and queues what the table holds for them in that

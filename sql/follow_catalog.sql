@@ -61,7 +61,7 @@ ORDER BY conrelid, conkey, confrelid;
 -- name: follow_probe
 -- A view makes PostgreSQL say what a condition reads and calls. The key has to have an = operator.
 CREATE TEMPORARY VIEW follow_probe AS
-SELECT ROW({{.Target.Qualified}}{{with .Weight.Qualified}}, {{.}}{{end}}{{with .Time.Qualified}}, {{.}}{{end}})::text AS others,
+SELECT ROW({{.Target.Qualified}}{{with .Weight.Qualified}}, {{.}}{{end}}{{with .Time.Qualified}}, {{.}}{{end}}{{with .Text.Qualified}}, {{.}}{{end}})::text AS others,
     {{.Source.Qualified}}::{{.Source.Type}} = {{.Source.Qualified}}::{{.Source.Type}} AS comparable
 FROM {{template "joined" .}}{{with .Where}} WHERE (
 {{.}}

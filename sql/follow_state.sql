@@ -1,5 +1,5 @@
 -- Whether the triggers have seen all that happened to the followed table. {table} begins the names of
--- the objects that were made for it: follow, or follow_label.
+-- the objects that were made for it: follow, follow_label or follow_message.
 
 -- name: follow_state
 -- A migration cannot derive follow_all_rows from a view that another role made.

@@ -19,6 +19,7 @@ type follower struct {
 	kind      string
 	table     rrwd.FollowedTable
 	labels    rrwd.FollowedLabels
+	messages  rrwd.FollowedMessages
 	replace   bool
 	settings  []string
 	onlyPrint bool
@@ -28,39 +29,44 @@ func (a *app) followCommand() *cobra.Command {
 	f := &follower{app: a}
 	command := &cobra.Command{
 		Use:   "follow TABLE",
-		Short: "Load a table of baskets, edges or labels, and keep up with its changes",
+		Short: "Load a table of baskets, edges, labels or messages, and keep up with its changes",
 		Long: `Load a table of the same database, and put triggers on it so that each 'rrwd update'
 applies its inserts, updates, deletes and truncation.
 
 The load blocks no writer and misses no row. If it is interrupted, the next update
 does it. Rows that cannot be used are counted in 'rrwd status'.
 
---time, --weight and --where may name a column of a table that foreign keys lead to,
-as TABLE.COLUMN. A graph follows one table of baskets or edges, and one of labels.`,
+--time, --weight, --author, --text and --where may name a column of a table that
+foreign keys lead to, as TABLE.COLUMN. A graph follows one table of baskets or edges,
+one of labels and one of messages.`,
 		Example: `  rrwd follow order_items --basket order_id --item product_id --where 'quantity > 0'
   rrwd follow order_lines --basket order_id --item sku --time orders.placed_at \
       --where "customers.kind IS DISTINCT FROM 'wholesale' AND NOT products.is_fee"
   rrwd follow events --basket session_id --item sku --weight kind --weights view=1,purchase=5
   rrwd follow products --as labels --key sku --label name
+  rrwd follow posts --as messages --id id --author user_id --text body --time created_at
   rrwd follow similarities --source a --target b --weight score`,
 		Args: takesArgs(1, 1),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&f.kind, "as", "", "the `kind` of table: baskets, edges or labels (default: as the columns say)")
+	flags.StringVar(&f.kind, "as", "", "the `kind` of table: baskets, edges, labels or messages (default: as the columns say)")
 	flags.StringVar(&f.table.Basket, "basket", "", "`column` of the basket")
 	flags.StringVar(&f.table.Item, "item", "", "`column` of the item")
-	flags.StringVar(&f.table.Time, "time", "", "`column` of the item's time, for the setting max_age")
+	flags.StringVar(&f.table.Time, "time", "", "`column` of the message's time, or the item's for the setting max_age")
 	flags.StringVar(&f.table.Source, "source", "", "`column` of an edge's source")
 	flags.StringVar(&f.table.Target, "target", "", "`column` of its target")
 	flags.StringVar(&f.table.Weight, "weight", "", "`column` of the basket's or edge's weight (default: 1)")
 	flags.StringVar(&f.table.Weights, "weights", "", "a weight for each value of that column, as a `list` such as view=1,purchase=5")
 	flags.StringVar(&f.labels.Key, "key", "", "`column` of the key that a label names")
 	flags.StringVar(&f.labels.Label, "label", "", "`column` of the label")
+	flags.StringVar(&f.messages.ID, "id", "", "`column` of a message's id")
+	flags.StringVar(&f.messages.Author, "author", "", "`column` of its author")
+	flags.StringVar(&f.messages.Text, "text", "", "`column` of its text")
 	flags.StringVar(&f.table.Where, "where", "", "SQL `condition` that rows have to meet")
 	flags.StringArrayVar(&f.settings, "set", nil, "change a setting first, as `name=value`")
-	flags.BoolVar(&f.replace, "replace", false, "drop whatever the graph holds or follows; with labels, only the labels")
+	flags.BoolVar(&f.replace, "replace", false, "drop whatever the graph holds or follows; with labels or messages, only those")
 	flags.BoolVar(&f.onlyPrint, "print-sql", false, "change nothing; print the SQL, for your own migrations")
 	command.MarkFlagsMutuallyExclusive("print-sql", "set")
 	return a.addYes(a.addNoWait(command))
@@ -68,8 +74,12 @@ as TABLE.COLUMN. A graph follows one table of baskets or edges, and one of label
 
 func (f *follower) run(ctx context.Context, table string) error {
 	switch {
-	case !slices.Contains([]string{"", "baskets", "edges", "labels"}, f.kind):
-		return usagef("--as takes baskets, edges or labels, not %q", f.kind)
+	case !slices.Contains([]string{"", "baskets", "edges", "labels", messagesKind}, f.kind):
+		return usagef("--as takes baskets, edges, labels or messages, not %q", f.kind)
+	case f.kind == messagesKind || f.kind == "" && f.messages != rrwd.FollowedMessages{}:
+		return f.followMessages(ctx, table)
+	case f.messages != rrwd.FollowedMessages{}:
+		return usagef("--id, --author and --text go with --as messages")
 	case f.kind == "labels" || f.kind == "" && f.labels != rrwd.FollowedLabels{}:
 		return f.followLabels(ctx, table)
 	case f.labels != rrwd.FollowedLabels{}:
@@ -160,9 +170,7 @@ func (f *follower) printSummary(ctx context.Context, c *rrwd.Client, report rrwd
 		fmt.Sprintf("Graph %s has %s and %s; %s.", printable(c.Schema()), count(report.Vertices, "vertex"), count(report.Edges, "edge"), describeWalks(report.Report)),
 		"From now on, each 'rrwd update' applies the table's changes.")
 	defer f.printWarnings(report.Report)
-	if report.IndexAdvice != "" {
-		defer f.note("When a referenced row changes, updates will scan a table until you run: %s", report.IndexAdvice)
-	}
+	defer f.adviseIndexes(report.IndexAdvice)
 	if !report.Indexed {
 		defer f.note("Updates will scan all of %s until it has an index that begins with %s.", table, printable(f.table.Basket))
 	}
@@ -170,6 +178,12 @@ func (f *follower) printSummary(ctx context.Context, c *rrwd.Client, report rrwd
 		rrwd.FollowReport
 		UnusableRows int64 `json:"unusable_rows"`
 	}{report, status.UnusableRows}, lines...)
+}
+
+func (f *follower) adviseIndexes(statements string) {
+	if statements != "" {
+		f.note("When a referenced row changes, updates will scan a table until you run: %s", statements)
+	}
 }
 
 // followRows is what status says of the followed tables.
@@ -192,6 +206,16 @@ func followRows(status rrwd.Status) (rows [][]any) {
 		add("  weight", t.Weight)
 		add("  weights", t.Weights)
 		add("  where", t.Where)
+	}
+	if t := status.Followed.Messages; t != nil {
+		add("messages from", t.Table)
+		add("  id", t.ID)
+		add("  author", t.Author)
+		add("  text", t.Text)
+		add("  time", t.Time)
+		add("  where", t.Where)
+	}
+	if rows != nil {
 		add("  parents", strings.Join(status.Followed.Parents, ", "))
 		add("unusable rows", humanize.Comma(status.UnusableRows))
 	}

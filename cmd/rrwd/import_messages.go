@@ -44,10 +44,14 @@ func (i *importer) describeCrowds(report rrwd.ImportReport) []string {
 		lines = append(lines, "Added them to what was there (--replace swaps that out).")
 	}
 	if report.Settings.Hashtags {
-		lines = append(lines, fmt.Sprintf("The graph of hashtags has %s and %s.", count(report.Vertices, "vertex"), count(report.Edges, "edge")))
+		lines = append(lines, describeHashtagGraph(report.Report))
 	} else if i.replay.step > 0 {
 		lines = append(lines, "The setting hashtags is off, so the graph got no history.")
 	}
 	return append(lines, fmt.Sprintf("Took %s in %s; 'rrwd crowds' shows the present.",
 		count(report.Crowds.Snapshots, "snapshot"), elapsed(report.Duration)))
+}
+
+func describeHashtagGraph(report rrwd.Report) string {
+	return fmt.Sprintf("The graph of hashtags has %s and %s.", count(report.Vertices, "vertex"), count(report.Edges, "edge"))
 }

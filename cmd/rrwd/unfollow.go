@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) unfollowCommand() *cobra.Command {
-	var onlyLabels, printSQL bool
+	var onlyLabels, onlyMessages, printSQL bool
 	command := &cobra.Command{
 		Use:   "unfollow",
 		Short: "Remove the triggers of 'rrwd follow'; keep the graph as it is",
@@ -19,6 +19,8 @@ func (a *app) unfollowCommand() *cobra.Command {
 			unfollow, statements, what := c.Unfollow, c.UnfollowSQL, "table"
 			if onlyLabels {
 				unfollow, statements, what = c.UnfollowLabels, c.UnfollowLabelsSQL, "table of labels"
+			} else if onlyMessages {
+				unfollow, statements, what = c.UnfollowMessages, c.UnfollowMessagesSQL, "table of messages"
 			}
 			if printSQL {
 				return a.printSQL(statements())
@@ -35,6 +37,8 @@ func (a *app) unfollowCommand() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&onlyLabels, "labels", false, "unfollow only the table of labels")
+	command.Flags().BoolVar(&onlyMessages, "messages", false, "unfollow only the table of messages")
+	command.MarkFlagsMutuallyExclusive("labels", "messages")
 	command.Flags().BoolVar(&printSQL, "print-sql", false, "change nothing; print the SQL, for your own migrations")
 	return a.addNoWait(command)
 }

@@ -22,7 +22,7 @@ func (e *Engine) Run(ctx context.Context, job Job) (Result, error) {
 	}
 	// The update has committed, so a failure below is ignored. The next load enables the triggers, and
 	// autovacuum frees the queue.
-	if result.Loaded || result.LoadedLabels {
+	if result.Loaded || result.LoadedLabels || result.LoadedMessages {
 		_ = followstore.EnableTriggersAlways(ctx, e.DB)
 	}
 	const longQueue = 20_000

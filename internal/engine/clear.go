@@ -9,6 +9,7 @@ import (
 	"github.com/rrwd/rrwd/store/alertstore"
 	"github.com/rrwd/rrwd/store/communitystore"
 	"github.com/rrwd/rrwd/store/crowdstore"
+	"github.com/rrwd/rrwd/store/followstore"
 	"github.com/rrwd/rrwd/store/graphstore"
 	"github.com/rrwd/rrwd/store/rankstore"
 )
@@ -27,6 +28,9 @@ func (e *Engine) Clear(ctx context.Context) error {
 
 func clearCrowds(ctx context.Context, tx *store.Tx) error {
 	if err := alertstore.ClearCrowds(ctx, tx); err != nil {
+		return err
+	}
+	if err := followstore.ForgetMessages(ctx, tx); err != nil {
 		return err
 	}
 	return crowdstore.Clear(ctx, tx)
@@ -48,9 +52,8 @@ func clearGraph(ctx context.Context, tx *store.Tx) error {
 // dropMessages deletes the crowds, and the graph if their hashtags feed it. It returns the state after that.
 func (e *Engine) dropMessages(ctx context.Context, tx *store.Tx, state store.State, keepClock bool) (store.State, error) {
 	if state.Settings.Hashtags && state.HasHashtags {
-		if state.HasOtherInput && !e.Discard {
-			return state, fmt.Errorf("%w: the graph goes with the messages' hashtags, but other writes have added to it too (baskets in all: %d); "+
-				"to keep it, first set hashtags=false", fault.ErrWouldDiscard, state.Baskets)
+		if err := e.checkHashtagsMayGo(state); err != nil {
+			return state, err
 		}
 		if err := clearGraph(ctx, tx); err != nil {
 			return state, err
@@ -66,6 +69,15 @@ func (e *Engine) dropMessages(ctx context.Context, tx *store.Tx, state store.Sta
 		state = withRestartedClock(state, keepClock)
 	}
 	return state, clearCrowds(ctx, tx)
+}
+
+// checkHashtagsMayGo refuses to drop a graph of hashtags unasked if it holds more than those.
+func (e *Engine) checkHashtagsMayGo(state store.State) error {
+	if !state.Settings.Hashtags || !state.HasHashtags || !state.HasOtherInput || e.Discard {
+		return nil
+	}
+	return fmt.Errorf("%w: the graph goes with the messages' hashtags, but other writes have added to it too (baskets in all: %d); "+
+		"to keep it, first set hashtags=false", fault.ErrWouldDiscard, state.Baskets)
 }
 
 func withRestartedClock(state store.State, keepSetting bool) store.State {

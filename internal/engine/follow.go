@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/rrwd/rrwd/internal/clock"
 	"github.com/rrwd/rrwd/internal/engine/graph"
 	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/internal/seq"
@@ -66,6 +67,30 @@ func (e *Engine) StartFollowingLabels(ctx context.Context, table followstore.Lab
 	})
 }
 
+// StartFollowingMessages is [Engine.StartFollowing] for a table of messages.
+func (e *Engine) StartFollowingMessages(ctx context.Context, table followstore.MessageDefinition, ddl string, change func(*settings.Settings) error, replace bool) error {
+	return e.alterTriggers(ctx, func(tx *store.Tx, state store.State) (err error) {
+		if state.Settings, err = e.changeSettings(ctx, tx, state, change, false); err != nil {
+			return err
+		}
+		if replace { // the load would fail, and so would every update after it
+			if err := e.checkHashtagsMayGo(state); err != nil {
+				return err
+			}
+		}
+		f, err := followstore.OpenMessages(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if f != nil && f.MessageDefinition == table && !replace {
+			if err := f.Check(ctx); !errors.Is(err, fault.ErrFollowBroken) {
+				return err
+			}
+		}
+		return followstore.StartMessages(ctx, tx, ddl)
+	})
+}
+
 // StopFollowing removes the triggers, and reports whether there were any.
 func (e *Engine) StopFollowing(ctx context.Context, scope followstore.Scope) (followed bool, err error) {
 	err = e.alterTriggers(ctx, func(tx *store.Tx, state store.State) error {
@@ -74,7 +99,12 @@ func (e *Engine) StopFollowing(ctx context.Context, scope followstore.Scope) (fo
 			return err
 		}
 		labels, err := followstore.OpenLabels(ctx, tx)
-		followed = labels != nil || f != nil && scope == followstore.AllTables
+		if err != nil {
+			return err
+		}
+		messages, err := followstore.OpenMessages(ctx, tx)
+		followed = f != nil && scope == followstore.AllTables ||
+			labels != nil && scope != followstore.OnlyMessages || messages != nil && scope != followstore.OnlyLabels
 		if !followed || err != nil {
 			return err
 		}
@@ -149,4 +179,27 @@ func addFollowedTable(ctx context.Context, tx *store.Tx, state store.State, job 
 		return job, table, err
 	}
 	return job, table, f.ForgetNotes(ctx)
+}
+
+// openFollowedMessages returns the followed table of messages, or nil. It refuses a job that imports others.
+func openFollowedMessages(ctx context.Context, tx *store.Tx, job Job) (*followstore.MessageFollower, error) {
+	f, err := followstore.OpenMessages(ctx, tx)
+	if f != nil && job.Messages != nil {
+		return nil, fault.Invalid("the graph follows the table of messages %s; unfollow it first, or use another schema", f.Name)
+	}
+	return f, err
+}
+
+// queueFollowedMessages queues what was written to that table, and reports whether it read all of it. The first
+// load chooses the clock as an import does.
+func queueFollowedMessages(ctx context.Context, tx *store.Tx, state store.State, clock *clock.Clock, f *followstore.MessageFollower) (loaded bool, err error) {
+	if f == nil {
+		return false, nil
+	}
+	if loaded, err = f.Queue(ctx, state); !loaded || err != nil {
+		return false, err
+	}
+	oldest, err := followstore.OldestQueuedMessage(ctx, tx)
+	clock.ForImport(state.Vertices == 0)(oldest)
+	return true, err
 }

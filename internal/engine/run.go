@@ -64,6 +64,7 @@ type Result struct {
 	// read without a scan.
 	Loaded, Indexed    bool
 	LoadedLabels       bool // the whole followed table of labels was read
+	LoadedMessages     bool // likewise that of messages
 	CommunitiesSkipped bool
 }
 
@@ -72,7 +73,11 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 	tx.WriteBehind = int(e.Resources.Memory / 8)
 
 	// 1. Drop the messages that the job replaces, and change the settings.
-	if job.ReplaceMessages {
+	messageTable, err := openFollowedMessages(ctx, tx, job)
+	if err != nil {
+		return result, err
+	}
+	if job.ReplaceMessages || messageTable != nil && messageTable.Replaces {
 		if state, err = e.dropMessages(ctx, tx, state, job.KeepClock); err != nil {
 			return result, err
 		}
@@ -100,7 +105,10 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 	}
 	result.Loaded, result.Indexed = followed.loads, followed.indexed
 
-	// 4. Take the messages. Their hashtags join the queue as baskets, and the rules of alerts watch what comes of them.
+	// 4. Take the messages, with those of a followed table. Their hashtags join the queue as baskets, and the rules of alerts watch what comes of them.
+	if result.LoadedMessages, err = queueFollowedMessages(ctx, tx, state, clock, messageTable); err != nil {
+		return result, err
+	}
 	watcher, err := alerts.Start(ctx, tx, state)
 	if err != nil {
 		return result, err
@@ -148,7 +156,10 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 	}
 
 	// 10. Log the update, drop what the feed keeps no longer, and store the state.
-	if result.Loaded {
+	if result.LoadedMessages {
+		messages.TooLate = 0
+	}
+	if result.Loaded || result.LoadedMessages {
 		result.Late = 0 // a table's old rows are read at every load, and have not just come
 	}
 	if err := logUpdate(tx, state, result); err != nil {

@@ -199,7 +199,8 @@ BEGIN
     FOR statement IN
         SELECT format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', tgrelid::regclass, tgname)
         FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
-        WHERE tgfoid IN (to_regproc('follow_note'), to_regproc('follow_label_note')) AND tgenabled = 'O' AND pg_has_role(relowner, 'USAGE')
+        WHERE tgfoid IN (to_regproc('follow_note'), to_regproc('follow_label_note'), to_regproc('follow_message_note'))
+            AND tgenabled = 'O' AND pg_has_role(relowner, 'USAGE')
         ORDER BY tgparentid
     LOOP
         EXECUTE statement;

@@ -107,19 +107,26 @@ SELECT
     state.changes_since,
     state.newest_event,
     coalesce((SELECT followed::text FROM follow_state), '') AS following,
-    (SELECT coalesce(sum(row_count), 0)::bigint FROM follow_skipped) AS unusable_rows,
+    (SELECT coalesce(sum(row_count), 0)::bigint FROM follow_skipped) + (SELECT count(*) FROM follow_message_copies WHERE unusable) AS unusable_rows,
     coalesce(state.built, state.settings) AS applied_settings,
     state.clock_held,
     state.late_baskets,
     state.late_messages,
     nullif(jsonb_strip_nulls(jsonb_build_object(
         'graph', (SELECT definition || jsonb_build_object('table', followed::text) FROM follow_state),
-        'parents', (SELECT nullif(parents, '{}')::text[] FROM follow_state),
+        'parents', (
+            SELECT array_agg(DISTINCT parent::text)
+            FROM (SELECT parents FROM follow_state UNION ALL SELECT parents FROM follow_message_state) AS tables, unnest(parents) AS parent
+        ),
+        'messages', (SELECT definition || jsonb_build_object('table', followed::text) FROM follow_message_state),
         'labels', (SELECT definition || jsonb_build_object('table', followed::text) FROM follow_label_state)
     )), '{}') AS followed
 FROM state, (
     SELECT count(*) AS queued, min(queued_at) AS oldest_queued_at
-    FROM (SELECT queued_at FROM delta UNION ALL SELECT noted_at FROM follow_notes UNION ALL SELECT noted_at FROM follow_label_notes) AS waiting
+    FROM (
+        SELECT queued_at FROM delta UNION ALL SELECT noted_at FROM follow_notes
+        UNION ALL SELECT noted_at FROM follow_label_notes UNION ALL SELECT noted_at FROM follow_message_notes
+    ) AS waiting
 ) AS queue;
 COMMENT ON VIEW status IS 'One row: the size of the graph (an undirected edge counts once), the queue and the settings.';
 

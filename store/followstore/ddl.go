@@ -35,7 +35,7 @@ func fill(fragments, text string, data any) string {
 
 // renderFor is render for data that holds the user's text, in which {schema} has to stay as it is.
 func renderFor(r store.Runner, text sql.Query, data any) string {
-	return fill(r.SQL(queries.FollowFragments), r.SQL(text), data)
+	return fill(r.SQL(queries.FollowFragments+queries.FollowTriggers), r.SQL(text), data)
 }
 
 // A Script makes the graph follow a table.
@@ -52,11 +52,16 @@ func DDL(ctx context.Context, db *store.DB, f Definition, replace bool) (Script,
 	if err != nil {
 		return Script{}, err
 	}
-	return Script{renderFor(db, queries.FollowDDL, struct {
+	return p.script(db, queries.FollowDDL, graphObjects, f, replace), nil
+}
+
+// script fills in the statements for a kind of followed table.
+func (p *plan) script(db *store.DB, ddl sql.Query, objects string, definition any, replace bool) Script {
+	return Script{renderFor(db, ddl, struct {
 		*plan
-		Definition, Trigger, LockTimeout string
-		Replace                          bool
-	}{p, jsonLiteral(f), triggerPrefix(db), lockTimeout, replace}) + "\n", p.indexAdvice()}, nil
+		Objects, Definition, Trigger, LockTimeout string
+		Replace                                   bool
+	}{p, objects, jsonLiteral(definition), triggerPrefix(db, objects), lockTimeout, replace}) + "\n", p.indexAdvice()}
 }
 
 func jsonLiteral(definition any) string {
@@ -68,8 +73,8 @@ func jsonLiteral(definition any) string {
 }
 
 // triggerPrefix holds a hash, since several graphs may follow one table, and a schema's name may be too long to add to.
-func triggerPrefix(db *store.DB) string {
-	return fmt.Sprintf("rrwd_%08x", crc32.ChecksumIEEE([]byte(db.Schema())))
+func triggerPrefix(db *store.DB, objects string) string {
+	return fmt.Sprintf("rrwd_%08x%s", crc32.ChecksumIEEE([]byte(db.Schema())), strings.TrimPrefix(objects, graphObjects))
 }
 
 // Start runs the statements of [DDL], and checks that updates can read the table.
@@ -100,14 +105,15 @@ type Scope int
 const (
 	AllTables Scope = iota
 	OnlyLabels
+	OnlyMessages
 )
 
-// StopDDL returns the statements that drop all that [Start] and [StartLabels] made.
+// StopDDL returns the statements that drop all that [Start], [StartLabels] and [StartMessages] made.
 func StopDDL(r store.Runner, scope Scope) string {
 	return renderFor(r, queries.Unfollow, struct {
-		All         bool
-		LockTimeout string
-	}{scope == AllTables, lockTimeout}) + "\n"
+		All, Labels, Messages bool
+		LockTimeout           string
+	}{scope == AllTables, scope != OnlyMessages, scope != OnlyLabels, lockTimeout}) + "\n"
 }
 
 // Stop runs the statements of [StopDDL].

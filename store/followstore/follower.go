@@ -46,10 +46,13 @@ func (f *Follower) NeedsLoad() bool {
 	}
 	// Only follow_all_rows tells how the baskets of a referenced row spell its key.
 	unknownBaskets := f.noted && f.referenced() && !f.plainKey && !f.hasAllRows
-	// If max_age has grown or the clock has changed, baskets that have expired may count again.
-	was, is := f.state.Built, f.state.Settings
-	revives := !f.Edges() && was.MaxAge > 0 && (is.MaxAge == 0 || is.MaxAge > was.MaxAge || is.Clock != was.Clock)
-	return f.missedWrites() || revives || unknownBaskets
+	return f.missedWrites() || !f.Edges() && revivesBaskets(f.state) || unknownBaskets
+}
+
+// revivesBaskets reports whether max_age has grown or the clock has changed, so that baskets that have expired may count again.
+func revivesBaskets(state store.State) bool {
+	was, is := state.Built, state.Settings
+	return was.MaxAge > 0 && (is.MaxAge == 0 || is.MaxAge > was.MaxAge || is.Clock != was.Clock)
 }
 
 // Loaded reports whether the graph has been loaded from the table, so that a further load is a reload.

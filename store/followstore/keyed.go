@@ -2,7 +2,6 @@ package followstore
 
 import (
 	"context"
-	"strings"
 
 	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/store"
@@ -20,7 +19,7 @@ type keyedPlan struct {
 
 // newKeyedPlan looks up a table and the columns that are read, of which the first is the key.
 func newKeyedPlan(ctx context.Context, db *store.DB, objects, table string, columns ...string) (keyedPlan, error) {
-	p := keyedPlan{Objects: objects, Trigger: triggerPrefix(db) + strings.TrimPrefix(objects, graphObjects)}
+	p := keyedPlan{Objects: objects, Trigger: triggerPrefix(db, objects)}
 	err := withCatalog(ctx, db, func(c catalog) error {
 		t, err := c.table(ctx, table)
 		if err != nil {
@@ -34,9 +33,13 @@ func newKeyedPlan(ctx context.Context, db *store.DB, objects, table string, colu
 			p.columns, p.Read = append(p.columns, column), append(p.Read, column.Name)
 		}
 		p.Table, p.Key = t.Name, p.columns[0]
-		var unique bool
-		_, err = store.Scan(ctx, c.db, queries.FollowUnique, []any{t.oid, []int16{p.Key.Number}}, &unique)
-		return fault.First(err, fault.Require(unique, "the key must be unique: CREATE UNIQUE INDEX ON %s (%s)", t.shortName, p.Key.Name))
+		return c.checkUnique(ctx, t, p.Key)
 	})
 	return p, err
+}
+
+func (c catalog) checkUnique(ctx context.Context, t userTable, key userColumn) error {
+	var unique bool
+	_, err := store.Scan(ctx, c.db, queries.FollowUnique, []any{t.oid, []int16{key.Number}}, &unique)
+	return fault.First(err, fault.Require(unique, "the key must be unique: CREATE UNIQUE INDEX ON %s (%s)", t.shortName, key.Name))
 }

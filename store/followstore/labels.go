@@ -2,8 +2,6 @@ package followstore
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/store"
@@ -97,18 +95,5 @@ func compareLabels(ctx context.Context, tx *store.Tx) ([]string, error) {
 	if f == nil || err != nil {
 		return nil, err
 	}
-	if err := f.Check(ctx); errors.Is(err, fault.ErrFollowBroken) {
-		return []string{err.Error()}, nil
-	} else if err != nil || f.fingerprints == nil {
-		return nil, err
-	}
-	var differing int64
-	err = f.read(ctx, func() error {
-		_, err := store.Scan(ctx, tx, queries.FollowLabelDifferences, nil, &differing)
-		return err
-	})
-	if err != nil || differing == 0 {
-		return nil, err
-	}
-	return []string{fmt.Sprintf("labels that differ from the table %s: %d%s", f.Name, differing, outlook(f.missedWrites()))}, nil
+	return f.compare(ctx, "labels", func() (int64, error) { return f.count(ctx, queries.FollowLabelDifferences) })
 }

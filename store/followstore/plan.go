@@ -45,7 +45,8 @@ func (f Definition) Edges() bool { return f.Source != "" }
 type plan struct {
 	Where                        string
 	Edges                        bool
-	Source, Target, Weight, Time userColumn // a basket is a source, and an item a target
+	Source, Target, Weight, Time userColumn // a basket or a message's id is a source, and an item or an author a target
+	Text                         userColumn // of a message
 	Main                         userTable
 	Parents                      []*userTable
 	Links                        []*link // a link comes after those that lead to it
@@ -243,20 +244,26 @@ func cutQualifier(text string) (name, rest string, found bool) {
 	return cmp.Or(folded, strings.ReplaceAll(match[1], `""`, `"`)), text[len(match[0]):], true
 }
 
-func (c catalog) findColumns(ctx context.Context, p *plan, f Definition) error {
-	t, err := c.table(ctx, f.Table)
-	if err != nil {
-		return err
+var timeTypes = []string{"timestamp with time zone", "timestamp without time zone", "date"}
+
+// findMain looks up the followed table, and the foreign keys that lead from it.
+func (c catalog) findMain(ctx context.Context, p *plan, name string) (t userTable, err error) {
+	if p.Main, err = c.table(ctx, name); err == nil {
+		p.foreignKeys, err = c.foreignKeys(ctx, p.Main)
 	}
-	p.Main = t
-	if p.foreignKeys, err = c.foreignKeys(ctx, t); err != nil {
+	return p.Main, err
+}
+
+func (c catalog) findColumns(ctx context.Context, p *plan, f Definition) error {
+	t, err := c.findMain(ctx, p, f.Table)
+	if err != nil {
 		return err
 	}
 	var failed [4]error
 	p.Source, failed[0] = t.column(cmp.Or(f.Source, f.Basket))
 	p.Target, failed[1] = t.column(cmp.Or(f.Target, f.Item))
 	p.Weight, failed[2] = c.weightColumn(ctx, p, f)
-	p.Time, failed[3] = c.anyColumn(ctx, p, f.Time, "timestamp with time zone", "timestamp without time zone", "date")
+	p.Time, failed[3] = c.anyColumn(ctx, p, f.Time, timeTypes...)
 	if err := fault.First(fault.First(failed[:]...), fault.Require(p.Source != p.Target, "column %s is named twice", p.Source.Name)); err != nil {
 		return err
 	}

@@ -12,4 +12,6 @@ var queries = sql.Bind[struct {
 	Vertices                                                                                                     sql.Query
 	FollowProbe, FollowProbed, FollowProbeCondition, FollowReferenced, FollowProbedColumns                       sql.Query
 	FollowLabelDDL, FollowLabelState, FollowLabelLoad, FollowLabelTake, FollowLabelDifferences, FollowLabelCount sql.Query
+	FollowMessageDDL, FollowMessageState, FollowMessageChanges, FollowMessageTake, FollowMessageDifferences      sql.Query
+	FollowMessageOldest, FollowMessageForget, FollowMessageCount, FollowTriggers                                 sql.Query
 }]()

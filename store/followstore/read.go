@@ -30,7 +30,7 @@ func (f *Follower) QueueNoted(ctx context.Context) (looseEnds []rrw.ID, err erro
 		return nil, f.remember(ctx, fingerprintsOf(f.parts))
 	}
 	if f.notesParents {
-		if err := f.write(ctx, false, queries.FollowNoteChildren); err != nil {
+		if err := f.write(ctx, false, queries.FollowNoteChildren.On(f.objects)); err != nil {
 			return nil, err
 		}
 	}
@@ -138,7 +138,7 @@ func followedRow(row [][]byte) store.Change {
 func (f *Follower) withGuard(work func() error) error {
 	err := work()
 	state := store.SQLState(err)
-	if f.Where == "" || f.guarded || state == "" || strings.HasPrefix(state, "57") { // the class of cancellations
+	if f.Where == "" || f.guarded || !mayBeTheCondition(err) {
 		return err
 	}
 	if f.hasAllRows {
@@ -151,4 +151,10 @@ func (f *Follower) withGuard(work func() error) error {
 	}
 	return fmt.Errorf("%w: the condition %q fails on a row of %s: %w; print the SQL of follow and run it again, and such rows count as unusable",
 		fault.ErrFollowBroken, f.Where, f.Name, err)
+}
+
+// mayBeTheCondition reports whether an error is the server's, and no cancellation.
+func mayBeTheCondition(err error) bool {
+	state := store.SQLState(err)
+	return state != "" && !strings.HasPrefix(state, "57")
 }

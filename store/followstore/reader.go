@@ -18,6 +18,15 @@ func (r reader) read(ctx context.Context, work func() error) error {
 	return store.Exec(ctx, r.tx, queries.FollowRollBack)
 }
 
+// count reads a query that gives one number.
+func (r reader) count(ctx context.Context, query sql.Query) (n int64, err error) {
+	err = r.read(ctx, func() error {
+		_, err := store.Scan(ctx, r.tx, query, nil, &n)
+		return err
+	})
+	return n, err
+}
+
 // write runs statements with plans that scan the table, or else look keys up. Their locks stay.
 func (r reader) write(ctx context.Context, scan bool, statements sql.Query) error {
 	if err := r.enter(ctx, scan, func() error { return store.Exec(ctx, r.tx, statements) }); err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"slices"
 	"time"
 
 	"github.com/rrwd/rrwd/internal/codec"
@@ -23,7 +24,11 @@ func Compare(ctx context.Context, tx *store.Tx, state store.State) ([]string, er
 		return nil, err
 	}
 	ofLabels, err := compareLabels(ctx, tx)
-	return append(ofGraph, ofLabels...), err
+	if err != nil {
+		return nil, err
+	}
+	ofMessages, err := compareMessages(ctx, tx)
+	return slices.Concat(ofGraph, ofLabels, ofMessages), err
 }
 
 func compareGraph(ctx context.Context, tx *store.Tx, state store.State) ([]string, error) {
@@ -49,6 +54,20 @@ func compareGraph(ctx context.Context, tx *store.Tx, state store.State) ([]strin
 		what = "edges and vertices"
 	}
 	return []string{fmt.Sprintf("%s that differ from the table %s: at least %d%s", what, f.Name, differing, outlook(f.NeedsLoad()))}, nil
+}
+
+// compare reports a broken watch, or else the number of things that differ from a table that has been loaded.
+func (w *watch) compare(ctx context.Context, things string, count func() (int64, error)) ([]string, error) {
+	if err := w.Check(ctx); errors.Is(err, fault.ErrFollowBroken) {
+		return []string{err.Error()}, nil
+	} else if err != nil || w.fingerprints == nil {
+		return nil, err
+	}
+	differing, err := count()
+	if err != nil || differing == 0 {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("%s that differ from the table %s: %d%s", things, w.Name, differing, outlook(w.missedWrites()))}, nil
 }
 
 func outlook(loads bool) string {

@@ -13,8 +13,9 @@ import (
 
 // These begin the names of the view, the trigger function and the row of state of each kind of followed table.
 const (
-	graphObjects = "follow"
-	labelObjects = "follow_label"
+	graphObjects   = "follow"
+	labelObjects   = "follow_label"
+	messageObjects = "follow_message"
 )
 
 // A watch tells whether the triggers have seen all that happened to a followed table and its parents.
@@ -23,7 +24,7 @@ type watch struct {
 	Name string // the table's present name
 
 	givenName string
-	objects   string // graphObjects or labelObjects
+	objects   string // one of the constants above
 	// fingerprints are those of the table's parts at the last update, in order. A fingerprint changes whenever
 	// rows may have come or gone without a trigger firing.
 	fingerprints []string
