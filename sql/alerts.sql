@@ -25,11 +25,11 @@ SELECT pg_notify('rrwd_alerts', json_build_object('schema', $1::text, 'alert_id'
 UPDATE {schema}.alert_log SET crowd = $1 WHERE crowd IS NULL AND kind IN ('new_crowd', 'growing_crowd') AND at = $2 AND terms = $3;
 
 -- name: erase_from_alerts
--- An empty id stands for all messages of its author.
+-- An empty id stands for all messages of its author. Under OR, each subquery is a hash lookup.
 WITH gone AS (
     SELECT * FROM unnest($1::bigint[], $2::text[]) AS gone (author, message_id)
 ), posts AS (
-    DELETE FROM {schema}.alert_posts AS post USING gone WHERE post.author = gone.author AND gone.message_id IN ('', post.message_id)
+    DELETE FROM {schema}.alert_posts WHERE (author, message_id) IN (TABLE gone) OR (author, '') IN (TABLE gone)
 ), covered AS (
     UPDATE {schema}.alert_state SET covered = ARRAY(SELECT unnest(covered) EXCEPT SELECT author FROM gone WHERE message_id = '')
     WHERE '' = ANY ($2)
@@ -37,7 +37,7 @@ WITH gone AS (
 UPDATE {schema}.alert_log SET (message_ids, authors) = (
     SELECT coalesce(array_agg(message_id), '{}'), coalesce(array_agg(author), '{}')
     FROM unnest(message_ids, authors) AS example (message_id, author)
-    WHERE NOT EXISTS (SELECT FROM gone WHERE gone.author = example.author AND gone.message_id IN ('', example.message_id))
+    WHERE NOT ((author, message_id) IN (TABLE gone) OR (author, '') IN (TABLE gone))
 )
 WHERE authors && $1;
 

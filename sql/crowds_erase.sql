@@ -2,14 +2,15 @@
 
 -- name: erase_messages
 -- $1 and $2 are their authors and ids. The authors stay members of past crowds.
+-- IS TRUE makes a subquery a hash lookup. As a join it would be a nested loop, since updates turn the other joins off.
 WITH gone AS (
     SELECT * FROM unnest($1::text[], $2::text[]) AS gone (author, message_id)
 ), examples AS (
-    DELETE FROM {schema}.crowd_examples WHERE (author, message_id) IN (TABLE gone)
+    DELETE FROM {schema}.crowd_examples WHERE author = ANY ($1) AND (author, message_id) IN (TABLE gone) IS TRUE
 ), rejected AS (
-    DELETE FROM {schema}.rejected WHERE op = 'add_message' AND (source, target) IN (TABLE gone)
+    DELETE FROM {schema}.rejected WHERE op = 'add_message' AND (source, target) IN (TABLE gone) IS TRUE
 )
-UPDATE {schema}.crowd_stays SET message_id = '' WHERE author = ANY ($1) AND (author, message_id) IN (TABLE gone);
+UPDATE {schema}.crowd_stays SET message_id = '' WHERE author = ANY ($1) AND (author, message_id) IN (TABLE gone) IS TRUE;
 
 -- name: erase_authors
 -- It returns the crowds that they were in.
