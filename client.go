@@ -65,6 +65,7 @@ type Client struct {
 	Session
 	engine engine.Engine
 	close  func()
+	turns  chan struct{} // set in a fleet
 }
 
 // A Session queues changes and reads results, on the client's pool or inside a transaction. It
@@ -188,11 +189,3 @@ func (c *Client) Distribute(ctx context.Context) error {
 
 // ClearAllTables deletes the graph, its clusters, the labels and the queue. The settings stay.
 func (c *Client) ClearAllTables(ctx context.Context) error { return c.engine.Clear(ctx) }
-
-// Graphs lists the schemas of the database that hold an rrwd graph.
-func (c *Client) Graphs(ctx context.Context) ([]string, error) { return store.Graphs(ctx, c.db) }
-
-// Graph returns a client for another schema, which shares this one's options and connections.
-func (c *Client) Graph(schema string) (*Client, error) {
-	return newClient(c.db.Pool(), schema, c.engine)
-}

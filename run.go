@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/rrwd/rrwd/internal/fault"
@@ -27,6 +28,10 @@ type RunOptions struct {
 	Heartbeat time.Duration
 	// Updated, if set, is given the outcome of each update, and each failure to look at the queue.
 	Updated func(Report, error)
+	// Others, if set, makes the loop keep every other graph of the role fresh too, as [Client.UpdateAll]
+	// would, including those that are created later. It is to them what Updated is to this graph, and
+	// may be called concurrently.
+	Others func(schema string, report Report, err error)
 }
 
 // Run applies changes as they arrive, until ctx ends, and then returns nil. After a failure, such
@@ -84,14 +89,27 @@ func (u *Updater) Run(ctx context.Context, options RunOptions) error {
 	if interval < 0 || heartbeat < 0 {
 		return fault.Invalid("the interval and the heartbeat must not be negative")
 	}
+	options.Interval = interval
+	client, update := u.client, u.client.Update
+	var background sync.WaitGroup
+	defer background.Wait()
+	if options.Others != nil {
+		graphs := newFleet(u.client, graphsAtOnce)
+		var err error
+		if client, err = graphs.client(u.client.Schema()); err != nil {
+			return err
+		}
+		update = func(ctx context.Context) (Report, error) { return graphs.update(ctx, client.Schema()) }
+		background.Go(func() { graphs.runOthers(ctx, options) })
+	}
 	var askers []chan<- outcome
 	for pause := interval; ctx.Err() == nil; {
 		next := time.After(interval)
 		done, ran := outcome{}, true
 		if len(askers) > 0 {
-			done.report, done.err = u.client.Update(ctx)
+			done.report, done.err = update(ctx)
 		} else {
-			done.report, ran, done.err = u.client.updateIfDue(ctx, heartbeat)
+			done.report, ran, done.err = client.updateIfDue(ctx, heartbeat)
 		}
 		if ctx.Err() != nil {
 			break
@@ -102,7 +120,8 @@ func (u *Updater) Run(ctx context.Context, options RunOptions) error {
 		} else {
 			pause = interval
 		}
-		if (ran || done.err != nil) && options.Updated != nil {
+		elsewhere := len(askers) == 0 && errors.Is(done.err, ErrBusy) // another updater is doing the work
+		if (ran || done.err != nil) && !elsewhere && options.Updated != nil {
 			options.Updated(done.report, done.err)
 		}
 		for _, asker := range askers {
@@ -141,8 +160,5 @@ func (c *Client) updateIfDue(ctx context.Context, heartbeat time.Duration) (repo
 		return Report{}, false, err
 	}
 	report, err = c.Update(ctx)
-	if errors.Is(err, ErrBusy) {
-		return Report{}, false, nil
-	}
 	return report, err == nil, err
 }

@@ -55,6 +55,11 @@ func (c *Client) Init(ctx context.Context) (Report, error) {
 
 func (c *Client) run(ctx context.Context, job engine.Job) (Report, error) {
 	started := time.Now()
+	endTurn, err := c.takeTurn(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	defer endTurn()
 	result, err := c.engine.Run(ctx, job)
 	if err != nil {
 		return Report{}, err

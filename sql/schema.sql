@@ -34,6 +34,9 @@ UPDATE {schema}.rrwd_version SET version = $1;
 -- name: graphs
 SELECT schemaname::text FROM pg_catalog.pg_tables WHERE tablename = 'rrwd_version' ORDER BY 1;
 
+-- name: own_graphs
+SELECT schemaname::text FROM pg_catalog.pg_tables WHERE tablename = 'rrwd_version' AND tableowner = current_user ORDER BY 1;
+
 -- name: finish_migration
 -- $2 is the default settings, which the view status then shows for any that the schema lacked.
 UPDATE {schema}.state SET api_hash = $1, settings = $2::text::jsonb || settings, built = $2::text::jsonb || built;

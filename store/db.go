@@ -21,6 +21,7 @@ var queries = sql.Bind[struct {
 	StandardSettings, SetEncoding, Tune, LockForReading                                        sql.Query
 	Version, Lock, TryLock, AnnounceSupersession, IsSuperseded                                 sql.Query
 	SchemaExists, LockMigration, CreateSchema, CreateVersion, EnterSchema, SetVersion          sql.Query
+	OwnGraphs                                                                                  sql.Query
 	Graphs, VersionAndAPIHash, FunctionIDs, LockStatusView, GrantNewFunctions, FinishMigration sql.Query
 	State, SetSettings, FinishUpdate, NextAttempt, UpdateIsDue                                 sql.Query
 	Enqueue, EnqueueJSON, ClearQueue, ClearLabels, VacuumQueue, HeaviestBacklog                sql.Query
@@ -46,6 +47,8 @@ type DB struct {
 	// prepares says that the pool's connections keep prepared statements.
 	prepares bool
 	watchVia *DB // set by WatchThrough
+	// crowded says that other graphs are updated on the pool at the same time.
+	crowded bool
 }
 
 // maxSchemaBytes is where PostgreSQL silently cuts a name.
@@ -70,6 +73,10 @@ func (db *DB) In(tx pgx.Tx) *DB {
 	return &within
 }
 
+// ShareWith readies the DB to update on the pool of another. If the pool is crowded with the updates of
+// several graphs, each keeps to one connection.
+func (db *DB) ShareWith(other *DB, crowded bool) { db.watchVia, db.crowded = other.watchVia, crowded }
+
 // Pool returns the pool that the DB was made with.
 func (db *DB) Pool() *pgxpool.Pool { return db.pool }
 
@@ -84,6 +91,11 @@ func (db *DB) Use(ctx context.Context, work func(Conn) error) error {
 // Graphs lists the rrwd schemas of the database.
 func Graphs(ctx context.Context, db *DB) ([]string, error) {
 	return All(ctx, db, pgx.RowTo[string], queries.Graphs)
+}
+
+// OwnGraphs lists those of the [Graphs] that the current role owns.
+func OwnGraphs(ctx context.Context, db *DB) ([]string, error) {
+	return All(ctx, db, pgx.RowTo[string], queries.OwnGraphs)
 }
 
 // UpdateIsDue reports whether there is work for an update, or the last one is older than maxAge. It

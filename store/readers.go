@@ -25,6 +25,9 @@ func (t *Tx) OpenReaders(n int, tables []string) {
 	if t.ReadOnly { // they would not share its snapshot
 		return
 	}
+	if t.db.crowded {
+		return
+	}
 	ctx, cancel := context.WithCancel(t.ctx)
 	r := &t.readers
 	r.idle, r.cancel = make(chan pgx.Tx, n), cancel

@@ -22,6 +22,7 @@ type serveOptions struct {
 	updates rrwd.RunOptions
 	webhook *webhook.Sender // nil if there is none
 	verbose bool
+	all     bool
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -48,6 +49,7 @@ Logs go to standard error, with --json as JSON.`,
 	flags.String("listen", "127.0.0.1:8420", "address to listen on (also RRWD_LISTEN)")
 	flags.String("webhook", "", "post each alert to this `URL` (also RRWD_WEBHOOK, which other users cannot see)")
 	flags.BoolVar(&s.ReadOnly, "read-only", false, "do not migrate or update, and refuse writes")
+	flags.BoolVar(&s.all, "all", false, "also update every other graph of the database that the role owns")
 	flags.DurationVar(&s.updates.Interval, "interval", rrwd.DefaultInterval, "how often to look for changes")
 	flags.DurationVar(&s.Timeout, "timeout", server.DefaultTimeout, "the longest that a request may take")
 	flags.BoolVarP(&s.verbose, "verbose", "v", false, "log every update and request")
@@ -64,6 +66,9 @@ Logs go to standard error, with --json as JSON.`,
 		}
 		if s.updates.Interval <= 0 || s.Timeout <= 0 {
 			return usagef("--interval and --timeout must be positive")
+		}
+		if s.all && s.ReadOnly {
+			return usagef("--all updates graphs, so it cannot go with --read-only")
 		}
 		if url := a.config.GetString("webhook"); url != "" {
 			if s.ReadOnly {
@@ -124,6 +129,9 @@ func (a *app) serve(ctx context.Context, s serveOptions) error {
 	s.Update = updater.Update
 	handler := server.New(requests, s.Config)
 	s.updates.Updated = handler.Updated
+	if s.all {
+		s.updates.Others = handler.UpdatedGraph
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	if s.webhook != nil {
 		// This comes before the first update, whose alerts a new webhook would otherwise miss.

@@ -55,10 +55,15 @@ func newMetrics() *metrics {
 
 // Updated logs and counts the outcome of an update.
 func (s *Server) Updated(report rrwd.Report, err error) {
-	m := s.metrics
+	s.UpdatedGraph(s.client.Schema(), report, err)
+}
+
+// UpdatedGraph is [Server.Updated] for any graph.
+func (s *Server) UpdatedGraph(schema string, report rrwd.Report, err error) {
+	m, log := s.metrics, s.Log.With("graph", schema)
 	if err != nil {
 		m.failures.Inc()
-		s.Log.Error("update failed, and will be tried again", "error", err)
+		log.Error("update failed, and will be tried again", "error", err)
 		return
 	}
 	level, walks := slog.LevelDebug, m.repaired
@@ -69,19 +74,20 @@ func (s *Server) Updated(report rrwd.Report, err error) {
 	m.updateTime.Observe(report.Duration.Seconds())
 	m.changes.Add(float64(report.Changes))
 	m.expired.Add(float64(report.Expired))
-	s.Log.Log(context.Background(), level, "updated",
+	log.Log(context.Background(), level, "updated",
 		"changes", report.Changes, "walks", report.Walks, "rebuilt", report.Rebuilt, "took", report.Duration)
 	if report.Rejected > 0 {
-		s.Log.Warn("changes were set aside; the table rejected says why", "changes", report.Rejected)
+		log.Warn("changes were set aside; the table rejected says why", "changes", report.Rejected)
 	}
 	if report.LateBaskets > 0 {
-		s.Log.Warn("baskets came too late to count, since they were older than max_age", "baskets", report.LateBaskets)
+		log.Warn("baskets came too late to count, since they were older than max_age", "baskets", report.LateBaskets)
 	}
 	if report.Crowds.TooLate > 0 {
-		s.Log.Warn("messages came too late to count, since they were older than active_for", "messages", report.Crowds.TooLate)
+		log.Warn("messages came too late to count, since they were older than active_for", "messages", report.Crowds.TooLate)
 	}
-	if wasHeld := s.clockHeld.Swap(report.ClockHeld); report.ClockHeld && !wasHeld {
-		s.Log.Warn("live events have come, but the clock stays at the end of the imported history; 'rrwd settings clock=wall' goes live")
+	last, _ := s.clockHeld.Swap(schema, report.ClockHeld)
+	if wasHeld, _ := last.(bool); report.ClockHeld && !wasHeld {
+		log.Warn("live events have come, but the clock stays at the end of the imported history; 'rrwd settings clock=wall' goes live")
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/rrwd/rrwd"
@@ -35,8 +35,8 @@ type Server struct {
 	client  *rrwd.Client
 	metrics *metrics
 	handler http.Handler
-	// clockHeld is what the last update reported, so that the log says it only once.
-	clockHeld atomic.Bool
+	// clockHeld is what the last update of each graph reported, so that the log says it only once.
+	clockHeld sync.Map
 }
 
 // New returns a server that answers from a client.
