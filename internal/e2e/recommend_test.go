@@ -105,11 +105,14 @@ func TestRecommendTakesEachKindOfKey(t *testing.T) {
 	g := smallShop(t)
 	const a, b = "00000000-0000-0000-0000-00000000000a", "00000000-0000-0000-0000-00000000000b"
 	g.exec("SELECT rrwd.add_basket($1::uuid, ARRAY[$1::uuid, $2::uuid])", a, b)
+	g.exec("SELECT rrwd.add_basket('too large', ARRAY['7', '9223372036854775808', '9223372036854775807'])")
 	g.update()
 	const row = "SELECT concat_ws(' ', pg_typeof(member), member, because, together) FROM rrwd."
 	for call, want := range map[string][]string{
 		"recommend(ARRAY[1], 9, among => ARRAY[2, 6])":                              {"bigint 2 1 2", "bigint 6 0"},
 		"recommend(ARRAY['1'], 2, excluding => ARRAY['2', NULL], among => '{2,6}')": {"text 6 0"},
+		"recommend(ARRAY[7], 2, excluding => '{1,2,3,4,6}')":                        {"bigint 9223372036854775807 7 1", "bigint 5 0"},
+		"recommend('{{1,3},{8,9}}'::int[], 1, excluding => '{{4},{5}}')":            {"bigint 2 1 2"},
 		"recommend('{1}', 1)":                                    {"text 2 1 2"},
 		"recommend(ARRAY['" + a + "'::uuid])":                    {"uuid " + b + " " + a + " 1"},
 		"recommend('{}'::uuid[], 1, excluding => '{" + b + "}')": {"uuid " + a + " 0"},

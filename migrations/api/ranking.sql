@@ -200,9 +200,17 @@ BEGIN
 END
 $$;
 
+-- Tells whether a key is the text of a 'bigint' or a 'uuid'. Every key has the type NULL.
+CREATE OR REPLACE FUNCTION key_has_type(key text, key_type text) RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE key_type
+    WHEN 'bigint' THEN key_as_bigint(key) IS NOT NULL
+    WHEN 'uuid' THEN key ~ '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'
+    ELSE true
+END;
+
 -- What fills a shelf when the evidence runs out: the recent bestsellers, then the rest by sales. With
--- among it is those keys, even ones that are no vertices; without, the first n vertices that match the pattern.
-CREATE OR REPLACE FUNCTION shelf_fillers(among text[], n bigint, pattern text) RETURNS TABLE (key text)
+-- among it is those keys, even ones that are no vertices; without, the first n vertices of key_type.
+CREATE OR REPLACE FUNCTION shelf_fillers(among text[], n bigint, key_type text) RETURNS TABLE (key text)
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 100 SET search_path FROM CURRENT AS $$
 DECLARE
     recent CONSTANT bigint[] := coalesce((SELECT members FROM bestsellers), '{}');
@@ -222,7 +230,7 @@ BEGIN
     END IF;
     IF n <= cardinality(recent) THEN -- which spares most calls a scan of the catalogue
         first := ARRAY(SELECT (SELECT k.key FROM vertex_keys AS k WHERE k.id = recent[i]) FROM generate_series(1, n::integer) AS i);
-        IF pattern IS NULL OR NOT EXISTS (SELECT FROM unnest(first) AS k WHERE k !~ pattern) THEN
+        IF NOT EXISTS (SELECT FROM unnest(first) AS k WHERE NOT key_has_type(k, key_type)) THEN
             RETURN QUERY SELECT unnest(first);
             RETURN;
         END IF;
@@ -230,10 +238,10 @@ BEGIN
     IF cardinality(recent) > 0 THEN
         RETURN QUERY
         SELECT k.key FROM vertex_keys AS k LEFT JOIN companions AS c ON c.vertex = k.id
-        WHERE k.removed_in IS NULL AND (pattern IS NULL OR k.key ~ pattern)
+        WHERE k.removed_in IS NULL AND key_has_type(k.key, key_type)
         ORDER BY array_position(recent, k.id), c.sales DESC NULLS LAST, k.id LIMIT n;
     ELSE -- nothing has sales
-        RETURN QUERY SELECT k.key FROM vertex_keys AS k WHERE k.removed_in IS NULL AND (pattern IS NULL OR k.key ~ pattern) ORDER BY k.id LIMIT n;
+        RETURN QUERY SELECT k.key FROM vertex_keys AS k WHERE k.removed_in IS NULL AND key_has_type(k.key, key_type) ORDER BY k.id LIMIT n;
     END IF;
 END
 $$;

@@ -2,9 +2,9 @@
 
 -- Returns the first n members that pass the filters, each with the id of the asked vertex that did
 -- most for it. With fill, a list that is short goes on with members for which there is no evidence.
--- Only keys that match the pattern are returned, if there is one.
+-- Only keys of key_type are returned, if there is one.
 CREATE OR REPLACE FUNCTION suggestions(
-    vertices text[], n integer, weights double precision[], among text[], excluding text[], fill boolean, pattern text
+    vertices text[], n integer, weights double precision[], among text[], excluding text[], fill boolean, key_type text
 ) RETURNS TABLE (member text, score double precision, member_id bigint, because_id bigint, because text)
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
 SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
@@ -13,7 +13,7 @@ DECLARE
     ids        bigint[];
     keys       text[];
     says       double precision[];
-    left_out   text[] := array_remove(coalesce(vertices, '{}') || excluding, NULL);
+    left_out   text[] := ARRAY(SELECT key FROM (SELECT unnest(vertices) UNION ALL SELECT unnest(excluding)) AS given (key) WHERE key IS NOT NULL);
     wanted     integer := n;
     points     double precision;
     best       double precision;
@@ -59,7 +59,7 @@ BEGIN
             LATERAL (SELECT key FROM vertex_keys WHERE id = c.id LIMIT 1) AS k
             WHERE k.key NOT IN (SELECT unnest(left_out COLLATE "default"))
                 AND (among IS NULL OR k.key IN (SELECT unnest(among COLLATE "default")))
-                AND (pattern IS NULL OR k.key ~ pattern)
+                AND key_has_type(k.key, key_type)
             LIMIT wanted
         LOOP
             best := coalesce(best, points);
@@ -76,16 +76,12 @@ BEGIN
     IF fill AND wanted > 0 THEN
         RETURN QUERY
         SELECT f.key, least(score, 1) / (1 + row_number() OVER ()), NULL::bigint, NULL::bigint, NULL
-        FROM shelf_fillers(among, wanted::bigint + cardinality(left_out), pattern) AS f
+        FROM shelf_fillers(among, wanted::bigint + cardinality(left_out), key_type) AS f
         WHERE f.key NOT IN (SELECT unnest(left_out COLLATE "default"))
         LIMIT wanted;
     END IF;
 END
 $$;
-
--- These match the keys that a bigint and a uuid have as text.
-CREATE OR REPLACE FUNCTION bigint_pattern() RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN '^(0|-?[1-9][0-9]{0,18})$';
-CREATE OR REPLACE FUNCTION uuid_pattern() RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN '^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$';
 
 CREATE OR REPLACE FUNCTION related(vertex text, n integer DEFAULT 10) RETURNS TABLE (member text, score double precision)
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
@@ -98,7 +94,7 @@ COMMENT ON FUNCTION related(text, integer) IS
 CREATE OR REPLACE FUNCTION related(vertex bigint, n integer DEFAULT 10) RETURNS TABLE (member bigint, score double precision)
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
-    SELECT key_as_bigint(s.member), s.score FROM suggestions(ARRAY[vertex::text], n, NULL, NULL, NULL, false, bigint_pattern()) AS s;
+    SELECT key_as_bigint(s.member), s.score FROM suggestions(ARRAY[vertex::text], n, NULL, NULL, NULL, false, 'bigint') AS s;
 END;
 COMMENT ON FUNCTION related(bigint, integer) IS
     'The same for a bigint key. It leaves out members whose keys are not bigints.';
@@ -106,7 +102,7 @@ COMMENT ON FUNCTION related(bigint, integer) IS
 CREATE OR REPLACE FUNCTION related(vertex uuid, n integer DEFAULT 10) RETURNS TABLE (member uuid, score double precision)
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
-    SELECT s.member::uuid, s.score FROM suggestions(ARRAY[vertex::text], n, NULL, NULL, NULL, false, uuid_pattern()) AS s;
+    SELECT s.member::uuid, s.score FROM suggestions(ARRAY[vertex::text], n, NULL, NULL, NULL, false, 'uuid') AS s;
 END;
 COMMENT ON FUNCTION related(uuid, integer) IS
     'The same for a uuid key. It leaves out members whose keys are not uuids.';
@@ -122,7 +118,7 @@ COMMENT ON FUNCTION related_to_all(text[], integer) IS
 CREATE OR REPLACE FUNCTION related_to_all(vertices bigint[], n integer DEFAULT 10) RETURNS TABLE (member bigint, score double precision)
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
-    SELECT key_as_bigint(s.member), s.score FROM suggestions(vertices::text[], n, NULL, NULL, NULL, false, bigint_pattern()) AS s;
+    SELECT key_as_bigint(s.member), s.score FROM suggestions(vertices::text[], n, NULL, NULL, NULL, false, 'bigint') AS s;
 END;
 COMMENT ON FUNCTION related_to_all(bigint[], integer) IS
     'The same for bigint keys. It leaves out members whose keys are not bigints.';
@@ -130,7 +126,7 @@ COMMENT ON FUNCTION related_to_all(bigint[], integer) IS
 CREATE OR REPLACE FUNCTION related_to_all(vertices uuid[], n integer DEFAULT 10) RETURNS TABLE (member uuid, score double precision)
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
-    SELECT s.member::uuid, s.score FROM suggestions(vertices::text[], n, NULL, NULL, NULL, false, uuid_pattern()) AS s;
+    SELECT s.member::uuid, s.score FROM suggestions(vertices::text[], n, NULL, NULL, NULL, false, 'uuid') AS s;
 END;
 COMMENT ON FUNCTION related_to_all(uuid[], integer) IS
     'The same for uuid keys. It leaves out members whose keys are not uuids.';
@@ -162,7 +158,7 @@ RETURNS TABLE (member bigint, score double precision, because bigint, together d
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
     SELECT key_as_bigint(s.member), s.score, key_as_bigint(s.because), coalesce(edge_weight(s.because_id, s.member_id), 0)
-    FROM suggestions(vertices::text[], n, weights, among::text[], excluding::text[], true, bigint_pattern()) AS s;
+    FROM suggestions(vertices::text[], n, weights, among::text[], excluding::text[], true, 'bigint') AS s;
 END;
 COMMENT ON FUNCTION recommend(bigint[], integer, double precision[], bigint[], bigint[]) IS
     'The same for bigint keys. It leaves out members whose keys are not bigints.';
@@ -174,7 +170,7 @@ RETURNS TABLE (member uuid, score double precision, because uuid, together doubl
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
     SELECT s.member::uuid, s.score, s.because::uuid, coalesce(edge_weight(s.because_id, s.member_id), 0)
-    FROM suggestions(vertices::text[], n, weights, among::text[], excluding::text[], true, uuid_pattern()) AS s;
+    FROM suggestions(vertices::text[], n, weights, among::text[], excluding::text[], true, 'uuid') AS s;
 END;
 COMMENT ON FUNCTION recommend(uuid[], integer, double precision[], uuid[], uuid[]) IS
     'The same for uuid keys. It leaves out members whose keys are not uuids.';
