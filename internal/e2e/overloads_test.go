@@ -23,6 +23,7 @@ func TestOverloadsTakeBareArguments(t *testing.T) {
 		"add_edge": {"a", "b", 0.5}, "update_edge": {"a", "b", 0.5}, "increment_edge": {"a", "b", 0.5},
 		"add_basket": {"1", []string{"a", "b"}}, "add_message": {"a", "flood", "now", "1"},
 		"same_cluster": {"a", 5}, "related": {"a", 5}, "related_to_all": {[]string{"a", "b"}, 5},
+		"remove_message": {"a", "1"}, "mute_author": {"a"}, "unmute_author": {"a"},
 		"set_label": {"a", "A"}, "recommend": {[]string{"a", "b"}, 5, []float64{1, 2}, []string{"c"}, []string{"d"}},
 	}
 	for _, name := range column[string](g, `SELECT proname::text FROM pg_proc
