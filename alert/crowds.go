@@ -72,7 +72,7 @@ func (m *Memory) Crowds(s crowd.Snapshot, minSize int) (alerts []Alert, named []
 		recent := story.Newcomers[0] + story.Newcomers[1]
 		if kind == NewCrowd || story.isGrowing(size, recent, minSize) {
 			*story = Story{Crowd: c.ID, SeenAt: s.At, Terms: terms, ReportedAt: s.At, Size: size}
-			alerts = append(alerts, Alert{s.At, kind, terms, size, size - recent, s.Active, c.ID, examplesOf(c)})
+			alerts = append(alerts, Alert{s.At, kind, terms, size, max(size-recent, 0), s.Active, c.ID, examplesOf(c)})
 		}
 	}
 	return alerts, named
@@ -118,10 +118,10 @@ func (story *Story) count(newcomers int, at time.Time) {
 // isGrowing reports whether a third of a story's crowd are recent newcomers, who are many, and the last alert is out of date.
 func (story *Story) isGrowing(size, recent, minSize int) bool {
 	age := story.SeenAt.Sub(story.ReportedAt)
-	if recent > size { // they came to a larger crowd, which has since split
-		return false
-	}
-	return recent >= max(size/3, 3*minSize) && age >= storyPause && (size >= growthSinceAlert*story.Size || age >= storyRest)
+	// Newcomers outnumber the members if some have posted again, but also if they came to a larger crowd that has
+	// since split. Then only the size can tell.
+	outdated := size >= growthSinceAlert*story.Size || age >= storyRest && recent <= size
+	return recent >= max(size/3, 3*minSize) && age >= storyPause && outdated
 }
 
 // storyOf returns the story that a crowd continues, or nil.

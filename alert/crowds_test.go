@@ -60,6 +60,11 @@ func TestCrowds(t *testing.T) {
 		"a piece of what has grown": {
 			300, []look{first, seen(700, crowdOf(1, 0, 90, flood)), seen(725, crowdOf(1, 0, 40, flood))}, []string{reported},
 		},
+		"a storm after some newcomers have left": {
+			2000,
+			[]look{first, seen(30, crowdOf(1, 0, 60, flood)), seen(70, crowdOf(1, 50, 1050, flood))},
+			[]string{reported, "70 growing_crowd 1000 [flood river]"},
+		},
 		"a second wave": {
 			300, []look{first, seen(800, crowdOf(1, 0, 60, flood))}, []string{reported, "800 growing_crowd 60 [flood river]"},
 		},
