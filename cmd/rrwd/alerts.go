@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -44,20 +45,18 @@ With --json, each alert is one line, and has the ids of some of its messages.`,
 			after = max(last-shownAlerts, 0)
 		}
 		printer := alertPrinter{app: a, tellsMissed: after > 0 && flags.Changed("after")}
-		if watch || after != last {
-			for page, err := range c.FollowAlerts(ctx, after, time.Second/2) {
-				if watch && ctx.Err() != nil { // a signal is the way to end a watch
-					return nil
-				} else if err != nil {
-					return err
-				}
-				if err := printer.print(page); err != nil {
-					return err
-				}
-				if !watch && page.Cursor >= last {
-					break
-				}
+		if watch {
+			return watchAlerts(ctx, c, after, printer.print)
+		}
+		for after != last {
+			page, err := c.AlertsAfter(ctx, after, rrwd.MaxPageAlerts)
+			if err != nil {
+				return err
 			}
+			if err := printer.print(page); err != nil {
+				return err
+			}
+			after = min(page.Cursor, last)
 		}
 		switch {
 		case flags.Changed("after"):
@@ -69,6 +68,33 @@ With --json, each alert is one line, and has the ids of some of its messages.`,
 		return nil
 	})
 	return command
+}
+
+// watchAlerts passes on the pages after a cursor until ctx ends. It outlasts a restart of the database, since
+// nobody notices that a quiet monitor has stopped.
+func watchAlerts(ctx context.Context, c *rrwd.Client, cursor int64, use func(rrwd.AlertPage) error) error {
+	for failing := false; ; {
+		page, err := c.AlertsAfter(ctx, cursor, rrwd.MaxPageAlerts)
+		switch {
+		case ctx.Err() != nil:
+			return nil
+		case errors.Is(err, rrwd.ErrStaleCursor):
+			return err
+		case err == nil:
+			if err := use(page); err != nil {
+				return err
+			}
+			cursor = page.Cursor
+		case !failing:
+			warn(fmt.Sprintf("%v; the watch goes on trying", err))
+		}
+		if failing = err != nil; len(page.Alerts) < rrwd.MaxPageAlerts {
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Second / 2):
+			}
+		}
+	}
 }
 
 // An alertPrinter gives its columns fixed widths, so that the lines of a watch stay under one heading.
