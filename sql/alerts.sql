@@ -28,8 +28,6 @@ UPDATE {schema}.alert_log SET crowd = $1 WHERE crowd IS NULL AND kind IN ('new_c
 -- An empty id stands for all messages of its author. Under OR, each subquery is a hash lookup.
 WITH gone AS (
     SELECT * FROM unnest($1::bigint[], $2::text[]) AS gone (author, message_id)
-), posts AS (
-    DELETE FROM {schema}.alert_posts WHERE (author, message_id) IN (TABLE gone) OR (author, '') IN (TABLE gone)
 ), covered AS (
     UPDATE {schema}.alert_state SET covered = ARRAY(SELECT unnest(covered) EXCEPT SELECT author FROM gone WHERE message_id = '')
     WHERE '' = ANY ($2)
@@ -41,12 +39,19 @@ UPDATE {schema}.alert_log SET (message_ids, authors) = (
 )
 WHERE authors && $1;
 
+-- name: erase_alert_posts
+WITH gone AS (SELECT * FROM unnest($1::bigint[], $2::text[]))
+DELETE FROM {schema}.alert_posts WHERE (author, message_id) IN (TABLE gone) OR (author, '') IN (TABLE gone);
+
 -- name: erase_alert_terms
-WITH lost AS (
+-- It looks terms up as erase_terms does.
+WITH gone AS MATERIALIZED (
+    SELECT jsonb_object_agg(term, since ORDER BY since DESC) AS since_by_term FROM unnest($1::text[], $2::timestamptz[]) AS gone (term, since)
+), lost AS (
     SELECT id, array_agg(term) AS terms
     FROM {schema}.alert_log AS alert, unnest(terms) AS shown (term)
-    LEFT JOIN unnest($1::text[], $2::timestamptz[]) AS gone (term, since) USING (term)
-    WHERE at >= since OR EXISTS (SELECT FROM {schema}.crowd_lives WHERE crowd = alert.crowd AND size = 0 AND terms = '')
+    WHERE at >= ((SELECT since_by_term FROM gone) ->> term)::timestamptz
+        OR EXISTS (SELECT FROM {schema}.crowd_lives WHERE crowd = alert.crowd AND size = 0 AND terms = '')
     GROUP BY id
 ), erased AS (
     UPDATE {schema}.alert_log AS alert SET terms = ARRAY(SELECT term FROM unnest(alert.terms) AS term WHERE term <> ALL (lost.terms))

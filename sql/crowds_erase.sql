@@ -33,8 +33,10 @@ SELECT DISTINCT crowd FROM stays;
 -- name: erase_terms
 -- Each term of $1 leaves the snapshots after its time in $2, and those crowds of $3 that have no member
 -- left lose all their terms. Only the rows that change are written.
+-- The terms are looked up in a JSON object, since a join would be a nested loop.
 WITH gone AS MATERIALIZED (
-    SELECT term, min(since) AS since FROM unnest($1::text[], $2::timestamptz[]) AS gone (term, since) GROUP BY term
+    SELECT jsonb_object_agg(term, since ORDER BY since DESC) AS since_by_term, min(since) AS earliest
+    FROM unnest($1::text[], $2::timestamptz[]) AS gone (term, since)
 ), emptied AS MATERIALIZED (
     SELECT crowd, first_seen FROM {schema}.crowd_lives AS life
     WHERE crowd = ANY ($3) AND NOT EXISTS (
@@ -43,9 +45,8 @@ WITH gone AS MATERIALIZED (
 ), hit AS MATERIALIZED (
     SELECT at, c.crowd, array_agg(term) AS terms
     FROM {schema}.packed_snapshots, unnest(crowds, terms) AS c (crowd, joined), unnest(string_to_array(joined, ' ')) AS shown (term)
-    LEFT JOIN gone USING (term)
-    WHERE at >= least((SELECT min(since) FROM gone), (SELECT min(first_seen) FROM emptied))
-        AND (at > gone.since OR c.crowd IN (SELECT crowd FROM emptied))
+    WHERE at >= least((SELECT earliest FROM gone), (SELECT min(first_seen) FROM emptied))
+        AND (at > ((SELECT since_by_term FROM gone) ->> term)::timestamptz OR c.crowd IN (SELECT crowd FROM emptied))
     GROUP BY at, c.crowd
 ), lives AS (
     UPDATE {schema}.crowd_lives AS life SET terms = {schema}.without_terms(life.terms, hit.terms)
@@ -59,14 +60,15 @@ FROM (SELECT at, jsonb_object_agg(crowd, terms) AS by_crowd FROM hit GROUP BY at
 WHERE packed.at = changed.at;
 
 -- name: take_message_basket
--- The row stays without its id, so that removing the author later still finds the tags.
-UPDATE {schema}.message_baskets SET id = '' WHERE author = $1 AND id = $2 RETURNING basket, NULL::text[];
+-- The row stays without its id and time, so that removing the author later still finds the tags.
+UPDATE {schema}.message_baskets SET id = '', at = '-infinity' WHERE author = $1 AND id = $2 RETURNING basket, NULL::text[];
 
 -- name: take_author_baskets
 DELETE FROM {schema}.message_baskets WHERE author = $1 RETURNING basket, tags;
 
 -- name: prune_message_baskets
-DELETE FROM {schema}.message_baskets WHERE at < $1;
+WITH in_feed AS MATERIALIZED (SELECT key FROM {schema}.vertex_keys WHERE removed_in IS NOT NULL)
+DELETE FROM {schema}.message_baskets WHERE at < $1 AND NOT EXISTS (SELECT FROM unnest(tags) AS tag WHERE tag IN (TABLE in_feed) IS TRUE);
 
 -- name: erase_unused_keys
 DELETE FROM {schema}.vertex_keys WHERE key = ANY ($1) AND removed_in IS NOT NULL RETURNING key;

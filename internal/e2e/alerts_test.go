@@ -195,3 +195,14 @@ func TestCrowdsByGrowth(t *testing.T) {
 	}
 	assert.Equal(t, [][2]int{{4, 6}, {3, 3}, {0, 9}}, growthsAndSizes)
 }
+
+func TestEditedMessagesCountForAlertsAboutTags(t *testing.T) {
+	t.Parallel()
+	g := newCrowdGraph(t, "hashtags=true")
+	g.post(chorus(0, "a", 2, "#typo")...)
+	g.exec(`SELECT rrwd.add_message('a02', '#typo', $1, 'id-a02'::text)`, atHour(0))
+	g.exec(`SELECT rrwd.remove_message(a, 'id-' || a), rrwd.add_message(a, '#flood', $1, 'id-' || a) FROM unnest('{a01,a02}'::text[]) AS a`, atHour(0))
+	g.update()
+	assert.Equal(t, []string{"id-a00 {#typo}", "id-a01 {#flood}", "id-a02 {#flood}"},
+		column[string](g, "SELECT concat_ws(' ', message_id, tags) FROM rrwd.alert_posts ORDER BY 1"))
+}

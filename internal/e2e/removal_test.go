@@ -96,6 +96,23 @@ func TestRemoveMessageTakesOnePostBack(t *testing.T) {
 	g.verify()
 }
 
+func TestHashtagsOfARemovedMessageLastOnlyAsLongAsTheFeedHasThem(t *testing.T) {
+	t.Parallel()
+	g := newCrowdGraph(t, "hashtags=true")
+	g.post(numbered(said(0, "a: #flood #oops", "b: #flood", "c: #flood", "d: #flood #slip"))...)
+	g.exec("SELECT rrwd.remove_message('a', 'a-post0'), rrwd.remove_message('b', 'b-post1'), rrwd.remove_message('d', 'd-post3')")
+	g.post(said(1, "z: hello")...)
+	assert.Equal(t, []string{"a", "c", "d"}, column[string](g, "SELECT author FROM rrwd.message_baskets ORDER BY 1"))
+
+	g.exec("SELECT rrwd.remove_author('d')")
+	g.update()
+	assert.Empty(t, g.tablesWith("#slip"))
+
+	g.discarding().set("feed=false").update()
+	g.post(said(2, "z: hello")...)
+	assert.Empty(t, g.tablesWith("#oops"))
+}
+
 func TestMutedAuthorsAreInNoCrowd(t *testing.T) {
 	t.Parallel()
 	g := newCrowdGraph(t, "hashtags=true")

@@ -4,6 +4,7 @@ package alertstore
 import (
 	"context"
 	"encoding/json"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -18,7 +19,7 @@ import (
 
 var queries = sql.Bind[struct {
 	StartAlerts, SaveAlertState, AddAlert, AnnounceAlerts, NameAlertedCrowd, EraseFromAlerts, EraseAlertTerms sql.Query
-	PruneAlertPosts, NewestAlertPosts, NewestAlertBaskets, ClearAlerts, ReadCovered                           sql.Query
+	EraseAlertPosts, PruneAlertPosts, NewestAlertPosts, NewestAlertBaskets, ClearAlerts, ReadCovered          sql.Query
 }]()
 
 // State is where the rules stand.
@@ -80,14 +81,17 @@ func Add(ctx context.Context, tx *store.Tx, alerts []alert.Alert, named []alert.
 	return store.Send(ctx, tx, &batch)
 }
 
-// Erase deletes the posts of some messages, and takes those out of every alert. One without an id stands for all of its author's.
-func Erase(ctx context.Context, tx *store.Tx, messages map[alert.Example]bool) error {
-	var authors []alert.Author
-	var ids []string
+// Erase takes some messages out of every alert. One without an id stands for all of its author's.
+func Erase(ctx context.Context, tx *store.Tx, messages iter.Seq[alert.Example]) error {
+	authors, ids := columnsOf(messages)
+	return store.Exec(ctx, tx, queries.EraseFromAlerts, authors, ids)
+}
+
+func columnsOf(messages iter.Seq[alert.Example]) (authors []alert.Author, ids []string) {
 	for m := range messages {
 		authors, ids = append(authors, m.Author), append(ids, m.MessageID)
 	}
-	return store.Exec(ctx, tx, queries.EraseFromAlerts, authors, ids)
+	return authors, ids
 }
 
 // EraseTerms takes each term out of the alerts since its time, and all terms out of those about a crowd

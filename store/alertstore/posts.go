@@ -2,6 +2,7 @@ package alertstore
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -16,8 +17,13 @@ import (
 	"github.com/rrwd/rrwd/store/graphstore"
 )
 
-// AddPosts stores the hashtags of some messages, in the background.
-func AddPosts(tx *store.Tx, posts []alert.Post) error {
+// ReplacePosts deletes the hashtags of some messages, as [Erase] names them, and then stores others, in the background.
+func ReplacePosts(tx *store.Tx, gone iter.Seq[alert.Example], posts []alert.Post) error {
+	if authors, ids := columnsOf(gone); len(ids) > 0 {
+		if err := tx.WriteQuery(0, queries.EraseAlertPosts, authors, ids); err != nil {
+			return err
+		}
+	}
 	if len(posts) == 0 {
 		return nil
 	}

@@ -39,7 +39,8 @@ func TakeBaskets(ctx context.Context, tx *store.Tx, removal InboxItem) (ids, tag
 	return ids, tags, err
 }
 
-// PruneBaskets forgets where the baskets before a time came from.
+// PruneBaskets forgets where the baskets before a time came from, and those of removed messages. It spares any with
+// a tag that only the feed still has, which the removal of the author must find.
 func PruneBaskets(ctx context.Context, tx *store.Tx, before time.Time) error {
 	return store.Exec(ctx, tx, queries.PruneMessageBaskets, before)
 }

@@ -3,6 +3,7 @@ package alerts
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,7 @@ type Update struct {
 	alerts  []alert.Alert
 	named   []alert.Story
 	posts   []alert.Post           // that are not stored yet
+	goneAt  map[alert.Example]int  // how many of those came before a removal
 	removed map[alert.Example]bool // without an id, all of the author
 	unused  []crowd.Erasure
 }
@@ -39,7 +41,7 @@ type Update struct {
 // Start drops old alerts, and reads what the rules remember.
 func Start(ctx context.Context, tx *store.Tx, state store.State) (*Update, error) {
 	stored, err := alertstore.Start(ctx, tx, state.WallTime.Add(-keepFor))
-	return &Update{tx: tx, minSize: state.Settings.AlertSize, state: stored, removed: map[alert.Example]bool{}}, err
+	return &Update{tx: tx, minSize: state.Settings.AlertSize, state: stored, goneAt: map[alert.Example]int{}, removed: map[alert.Example]bool{}}, err
 }
 
 // WatchCrowds reads what only the rules for crowds need. It comes before any message or crowd.
@@ -75,9 +77,20 @@ func (u *Update) SawHashtags(author, id string, at time.Time, tags []string) err
 }
 
 func (u *Update) storePosts() error {
-	posts := u.posts
-	u.posts = nil
-	return alertstore.AddPosts(u.tx, posts)
+	kept := u.posts[:0]
+	for i, post := range u.posts {
+		if i >= max(u.goneAt[post.Example], u.goneAt[alert.Example{Author: post.Author}]) {
+			kept = append(kept, post)
+		}
+	}
+	gone := maps.Keys(u.goneAt)
+	u.posts, u.goneAt = nil, map[alert.Example]int{}
+	return alertstore.ReplacePosts(u.tx, gone, kept)
+}
+
+// SawHashtagsGo drops the posts so far of a message or, if the id is "", an author. Later ones count, as those of an edit must.
+func (u *Update) SawHashtagsGo(author, id string) {
+	u.goneAt[alert.Example{Author: alert.AuthorOf(author), MessageID: strings.Clone(id)}] = len(u.posts)
 }
 
 // SawRemoval notes a message of which nothing may stay or, if the id is "", an author.
@@ -105,7 +118,7 @@ func (u *Update) Finish(ctx context.Context, state store.State, changedBaskets i
 		}
 	}
 	if len(u.removed) > 0 {
-		if err := alertstore.Erase(ctx, u.tx, u.removed); err != nil {
+		if err := alertstore.Erase(ctx, u.tx, maps.Keys(u.removed)); err != nil {
 			return err
 		}
 	}

@@ -22,6 +22,8 @@ type Watcher interface {
 	SawMessage(author string)
 	SawCrowds(snapshotOrPreview crowd.Snapshot)
 	SawHashtags(author, id string, at time.Time, tags []string) error
+	// SawHashtagsGo comes in order with SawHashtags, and SawRemoval later, in order with SawCrowds.
+	SawHashtagsGo(author, messageID string)
 	SawRemoval(author, messageID string) // the id is "" if the author goes
 	SawUnusedTerms([]crowd.Erasure)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/rrwd/rrwd/crowd"
 	"github.com/rrwd/rrwd/internal/seq"
@@ -85,6 +86,7 @@ func (u *Update) addBasket(m *parsedMessage) error {
 
 func (u *Update) removeBaskets(ctx context.Context, removal crowdstore.InboxItem) error {
 	h := &u.hashtags
+	u.watcher.SawHashtagsGo(removal.Author, removal.ID)
 	if len(h.added) > 0 {
 		if err := u.sendBaskets(); err != nil {
 			return err
@@ -127,8 +129,12 @@ func (u *Update) tidyBaskets(ctx context.Context) error {
 			u.watcher.SawUnusedTerms([]crowd.Erasure{{Term: tag}})
 		}
 	}
-	if s := u.settings; s.MaxAge > 0 && u.Snapshots > 0 { // the feed shows the tags of an expired basket a while longer
-		return crowdstore.PruneBaskets(ctx, u.tx, s.KeepChanges.Before(s.MaxAge.Before(u.clock.Now())))
+	if u.Snapshots == 0 {
+		return nil
 	}
-	return nil
+	var expiredBefore time.Time
+	if s := u.settings; s.MaxAge > 0 { // the feed shows the tags of an expired basket a while longer
+		expiredBefore = s.KeepChanges.Before(s.MaxAge.Before(u.clock.Now()))
+	}
+	return crowdstore.PruneBaskets(ctx, u.tx, expiredBefore)
 }
