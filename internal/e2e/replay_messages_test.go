@@ -56,8 +56,8 @@ func TestMessagesAreImportedInAnyOrder(t *testing.T) {
 func TestReplayedMessagesOfTodayKeepTheirTimes(t *testing.T) {
 	t.Parallel()
 	messages := slices.Concat(said(0, "a: #flood #dam"), said(0, "a: #cup #goal", "b: #cup #goal", "z: hello"))
-	for i, hoursAgo := range []time.Duration{100, 5, 5, 2} {
-		messages[i].At = time.Now().Add(-hoursAgo * time.Hour)
+	for i, hoursAgo := range []int{100, 5, 5, 2} {
+		messages[i].At = time.Now().Add(-time.Duration(hoursAgo) * time.Hour)
 	}
 	g := newCrowdGraph(t, "hashtags=true", "max_age=24h")
 	_, err := g.ReplayMessages(background, rowsOf(messages), time.Hour, rrwd.ImportOptions{})
