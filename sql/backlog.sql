@@ -1,13 +1,16 @@
 -- name: next_attempt
 SELECT nextval($1::text::regclass);
 
+-- name: return_attempt
+SELECT setval($1::text::regclass, $2, false);
+
 -- name: heaviest_backlog
 -- Estimates the bytes that waiting changes take in an update. It lists each key that accounts for a tenth
 -- of them or more. If there is none it lists such transactions, and failing that the kinds of change.
 WITH waiting AS (
     SELECT op::text, source, queued_at,
         100 + coalesce(20::bigint * octet_length(body) * (op = 'add_message')::integer, 0)
-            + coalesce(24 * least(cardinality(items), (SELECT (settings -> 'max_basket')::bigint FROM {schema}.state)) ^ 2, 0) AS bytes
+            + 24 * least(coalesce(cardinality(items), 0), (SELECT (settings -> 'max_basket')::bigint FROM {schema}.state)) ^ 2 AS bytes
     FROM {schema}.delta
     UNION ALL
     SELECT op, author, NULL, 100 + 20::bigint * octet_length(body) FROM {schema}.crowd_inbox

@@ -23,7 +23,7 @@ var queries = sql.Bind[struct {
 	SchemaExists, LockMigration, CreateSchema, CreateVersion, EnterSchema, SetVersion          sql.Query
 	OwnGraphs                                                                                  sql.Query
 	Graphs, VersionAndAPIHash, FunctionIDs, LockStatusView, GrantNewFunctions, FinishMigration sql.Query
-	State, SetSettings, FinishUpdate, NextAttempt, UpdateIsDue                                 sql.Query
+	State, SetSettings, FinishUpdate, NextAttempt, ReturnAttempt, UpdateIsDue                  sql.Query
 	Enqueue, EnqueueJSON, ClearQueue, ClearLabels, VacuumQueue, HeaviestBacklog                sql.Query
 	HasCitus, IsDistributed, CoordinatorIsNode, Distribute, ShareSettings, TuneCoordinator     sql.Query
 	OneConnectionEach, LockShards, UnsettledNodes, RecoverPrepared                             sql.Query

@@ -83,6 +83,11 @@ func NextAttempt(ctx context.Context, tx *Tx) (int64, error) {
 	return One(ctx, tx, pgx.RowTo[int64], queries.NextAttempt, tx.quoted+".update_attempts")
 }
 
+// ReturnAttempt lets the next update have this one's number after all.
+func ReturnAttempt(ctx context.Context, tx *Tx, attempt int64) error {
+	return Exec(ctx, tx, queries.ReturnAttempt, tx.quoted+".update_attempts", attempt)
+}
+
 // FinishUpdate stores the state after an update, and adds to the counts of events that came too late.
 func FinishUpdate(tx *Tx, s State, lateBaskets, lateMessages int64) error {
 	return tx.WriteQuery(0, queries.FinishUpdate, s.Settings.JSON(), s.Vertices, s.Edges, s.Baskets,

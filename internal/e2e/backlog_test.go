@@ -29,6 +29,7 @@ func TestUpdateWithoutScratchNamesTheCause(t *testing.T) {
 	var warnings []string
 	g := newGraph(t).with(rrwd.Options{Memory: rrwd.MinMemory, Warn: func(message string) { warnings = append(warnings, message) }})
 	g.exec(`SELECT rrwd.add_basket('it''s huge', ARRAY(SELECT generate_series(1, 1000))), rrwd.add_basket('small', ARRAY['a', 'b'])`)
+	g.exec("SELECT rrwd.remove_basket(i) FROM generate_series(1, 50) AS i") // which cost next to nothing
 	g.set("max_basket=1000")
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "missing"))
 
@@ -50,6 +51,15 @@ func TestUpdateWithoutScratchNamesTheCause(t *testing.T) {
 	assert.Equal(t, []string{"a", "b"}, g.vertices())
 	assert.Equal(t, []string{"it's huge"}, column[string](g, "SELECT source FROM rrwd.rejected"))
 	assert.Len(t, warnings, 1)
+}
+
+func TestRefusedImportCastsNoBlameOnTheQueue(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t).with(rrwd.Options{Warn: func(message string) { t.Error(message) }})
+	g.exec("SELECT rrwd.add_message(i, repeat('flood ', 4000)) FROM generate_series(1, 30) AS i")
+	_, err := g.ImportMessages(background, rowsOf(said(0, "a: flood")), rrwd.ImportOptions{Settings: setting("snapshot_every=2d")})
+	require.ErrorIs(t, err, rrwd.ErrInvalid)
+	g.update()
 }
 
 func TestSetAsideReachesMessagesThatWaitForAPreview(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/internal/spill"
 	"github.com/rrwd/rrwd/store"
 	"github.com/rrwd/rrwd/store/followstore"
@@ -43,6 +44,10 @@ func (e *Engine) attempt(ctx context.Context, job Job) (result Result, err error
 			defer e.DB.WatchForSupersession(ctx, cancel)()
 		}
 		result, err = e.update(ctx, tx, state, job)
+		if errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrWouldDiscard) || errors.Is(err, fault.ErrWouldGrow) {
+			// A refused job says nothing against the queue. If this fails, the next update only warns in vain.
+			_ = store.ReturnAttempt(ctx, tx, state.Attempt)
+		}
 		return err
 	})
 	if cause := context.Cause(ctx); err != nil && errors.Is(cause, store.ErrSuperseded) {
