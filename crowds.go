@@ -179,10 +179,10 @@ func FindCrowds(messages iter.Seq2[Message, error], settings Settings) iter.Seq2
 			if m.At.IsZero() {
 				m.At = stream.Now()
 			}
-			if err := stream.Advance(ctx, m.At, take); err != nil {
+			parsed := crowd.Message{Author: m.Author, ID: m.ID, At: m.At, Terms: tokeniser.Terms(m.Text), Text: m.Text}
+			if err := stream.Feed(ctx, []crowd.Message{parsed}, crowd.Listener{Snapshot: take}); err != nil {
 				return err
 			}
-			stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: m.At, Terms: tokeniser.Terms(m.Text), Text: m.Text})
 		}
 		return nil
 	})

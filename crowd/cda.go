@@ -92,7 +92,7 @@ func (p *population) sign(vector []entry) (signature uint64) {
 // Algorithm 2, the trees propose the voices whose signatures have the longest prefixes in common with
 // its own. The true cosine then decides.
 func (p *population) proposedByTrees(ctx context.Context) (links, error) {
-	found, trees, bits := p.newLinks(), newTrees(p.config), p.config.SignatureBits
+	found, trees, bits := p.newLinks(), newTrees(*p.config), p.config.SignatureBits
 	latestWith, triedFor := map[uint64]int32{}, make([]int32, len(p.voices))
 	try := func(voice, other int32) {
 		if triedFor[other] != voice {

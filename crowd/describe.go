@@ -24,10 +24,10 @@ const (
 func (p *population) describe(authors []int32) Crowd {
 	members, texts := make([]Member, len(authors)), make([]uint64, len(authors))
 	voices := make([]int32, 0, len(authors))
-	var speakers []*author // the first author of each voice
+	var speakers []speaker // the first author of each voice
 	for i, place := range authors {
 		a := p.authors[place]
-		members[i], texts[i] = Member{a.key, a.latest().id}, p.wording(a.latest())
+		members[i], texts[i] = Member{a.author.key, a.latest().id}, p.wording(a.latest())
 		if voice := p.voiceOf[place]; i == 0 || voice > voices[len(voices)-1] {
 			voices, speakers = append(voices, voice), append(speakers, a)
 		}
@@ -71,10 +71,10 @@ func (p *population) sharedTerms(voices []int32) []entry {
 // hashtag if about a quarter of its users write it so.
 func (p *population) names(shared []entry) []string {
 	const minShareOfBest = 0.01
-	v, names := &p.vocabulary, make([]string, 0, shownTerms)
+	v, names := p.vocabulary, make([]string, 0, shownTerms)
 	p.tally.addAll(shared)
 	defer p.tally.clear()
-	best := v.heaviest(shared, 2*shownTerms)
+	best := p.tally.heaviest(shared, 2*shownTerms)
 	for _, e := range best {
 		t := v.terms[e.term]
 		if len(names) == shownTerms || e.value < minShareOfBest*best[0].value {
@@ -91,8 +91,8 @@ func (p *population) names(shared []entry) []string {
 }
 
 // examples returns messages that are close to what some voices share, and that differ from each other.
-func (p *population) examples(shared []entry, voices []int32, speakers []*author) (examples []Example) {
-	const shortlist = 4 * shownExamples
+func (p *population) examples(shared []entry, voices []int32, speakers []speaker) (examples []Example) {
+	const shortlist, triedMessages = 3 * shownExamples, 4
 	for _, e := range shared {
 		p.tally.add(e.term, float32(math.Sqrt(float64(e.value))))
 	}
@@ -108,9 +108,11 @@ func (p *population) examples(shared []entry, voices []int32, speakers []*author
 	}
 	candidates := make([]candidate, len(central))
 	for i, l := range central {
-		for m, left := range p.recent(speakers[l.To]) {
+		latest := speakers[l.To]
+		latest.first = max(latest.first, latest.end-triedMessages)
+		for m, left := range p.recent(latest) {
 			if fit := left * p.fit(m); candidates[i].message == nil || fit > candidates[i].fit {
-				candidates[i] = candidate{speakers[l.To], m, fit}
+				candidates[i] = candidate{speakers[l.To].author, m, fit}
 			}
 		}
 	}

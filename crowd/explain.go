@@ -20,17 +20,13 @@ type NearAuthor struct {
 
 // Explain compares an author with the members of the author's crowd, and finds the n nearest of all authors.
 func (s *Stream) Explain(key string, members []string, n int) Explanation {
-	e, p := Explanation{Muted: s.muted[key], Terms: []string{}}, s.population()
+	e, p := Explanation{Muted: s.muted[key], Terms: []string{}}, s.present()
 	a := s.authors[key]
 	if a == nil {
 		return e
 	}
-	for _, m := range a.messages {
-		if m.at >= s.horizon() {
-			e.Messages++
-		}
-	}
-	place := slices.Index(p.authors, a)
+	e.Messages = len(a.between(s.horizonAt(s.clock), s.clock).messages())
+	place := slices.IndexFunc(p.authors, func(other speaker) bool { return other.author == a })
 	if place < 0 {
 		return e
 	}
@@ -43,9 +39,9 @@ func (s *Stream) Explain(key string, members []string, n int) Explanation {
 	p.products.addAll(own)
 	for i, other := range p.authors {
 		vector := p.voices[p.voiceOf[i]].vector
-		if cosine := p.products.dot(vector); other != a && cosine > 0 {
+		if cosine := p.products.dot(vector); other.author != a && cosine > 0 {
 			nearest = keepBest(nearest, link{To: int32(i), Weight: cosine})
-			if inCrowd[other.key] || len(members) == 0 {
+			if inCrowd[other.author.key] || len(members) == 0 {
 				others.addAll(vector)
 			}
 		}
@@ -63,7 +59,7 @@ func (s *Stream) Explain(key string, members []string, n int) Explanation {
 	}
 	e.Terms = inCommon()
 	for _, l := range nearest[:min(len(nearest), n)] {
-		other := p.authors[l.To].key
+		other := p.authors[l.To].author.key
 		others.addAll(p.voices[p.voiceOf[l.To]].vector)
 		e.Nearest = append(e.Nearest, NearAuthor{other, min(l.Weight, 1), inCrowd[other], inCommon()})
 	}

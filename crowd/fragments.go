@@ -34,7 +34,7 @@ type centroid struct {
 func (p *population) takeCentroid() centroid {
 	sum := p.tally.take(make([]entry, 0, len(p.tally.terms)))
 	if len(sum) > centroidTerms {
-		sum = p.vocabulary.heaviest(sum, centroidTerms)
+		sum = p.tally.heaviest(sum, centroidTerms)
 	}
 	direction := make([]entry, len(sum))
 	for i, e := range sum {

@@ -8,11 +8,15 @@ import (
 	"github.com/rrwd/rrwd/internal/leiden"
 )
 
-const (
-	maxLinks = 20
-	// minLoneCosine is what a link needs if it rests on one word, which any two strangers may share.
-	minLoneCosine = 0.22
-)
+// minLoneCosine is what a link needs if it rests on one word, which any two strangers may share.
+const minLoneCosine = 0.22
+
+// linksPerVoice is 20, and fewer in a large population. There an event has voices enough to hold together
+// anyway, and the links take most of the time and memory.
+func linksPerVoice(voices int) int {
+	const most, least, fewVoices = 20, 8, 8000
+	return min(max(int(most*math.Sqrt(math.Sqrt(fewVoices/float64(voices+1)))), least), most)
+}
 
 // A link leads to a similar voice. Its weight is their cosine.
 type link = leiden.Edge
@@ -26,7 +30,7 @@ type links struct {
 }
 
 func (p *population) newLinks() links {
-	width := min(maxLinks, len(p.voices))
+	width := linksPerVoice(len(p.voices))
 	return links{make([]link, width*len(p.voices)), make([]uint8, len(p.voices)), width, p.config.minSimilarity()}
 }
 
@@ -67,10 +71,10 @@ func (l links) offer(voice, other int32, alike likeness) {
 	}
 }
 
-// scaleLocally measures each link against the tenth best at its two ends. So people who tell of an
+// scaleLocally measures each link against a middling one at its two ends. So people who tell of an
 // event in their own words hold together as firmly as those who copy a headline.
 func (l links) scaleLocally() {
-	const rank = 10
+	rank := l.width / 2
 	best := links{slots: make([]link, rank*len(l.counts)), counts: make([]uint8, len(l.counts)), width: rank}
 	for voice := range int32(len(l.counts)) {
 		for _, out := range l.of(voice) {
@@ -106,7 +110,7 @@ func keepBest(best []link, l link) []link {
 // eachVoice goes through the voices on all threads, each of which gets a worker of its own.
 func (p *population) eachVoice(ctx context.Context, newWorker func() func(voice int32)) error {
 	const run = 128 // voices; fewer are done before a thread has started
-	threads := max(min(p.config.Threads, len(p.voices)/run), 1)
+	threads := max(min(p.threads, len(p.voices)/run), 1)
 	share := func(thread int) {
 		work := newWorker()
 		for first := thread * run; first < len(p.voices) && ctx.Err() == nil; first += threads * run {

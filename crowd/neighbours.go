@@ -5,13 +5,6 @@ import (
 	"slices"
 )
 
-// These bound the work for one voice, however many are active.
-const (
-	searchedPostings  = 64                             // of each term
-	searchBudget      = searchedPostings * memberTerms // postings in all, spent on the heaviest terms first
-	checkedCandidates = 32                             // the vectors whose true cosines are computed
-)
-
 // A posting says that a voice has a term.
 type posting struct {
 	voice  int32
@@ -44,32 +37,35 @@ func (p *population) invert() invertedIndex {
 	return invertedIndex{ends, postings}
 }
 
-// around returns the postings of a term that are nearest in time to a voice, and whether that is all of them.
-func (x invertedIndex) around(term termID, voice int32) (_ []posting, whole bool) {
+// around returns n postings of a term that are nearest in time to a voice, and whether that is all of them.
+func (x invertedIndex) around(term termID, voice int32, n int) (_ []posting, whole bool) {
 	list := x.postings[x.starts[term]:x.starts[term+1]]
-	if len(list) <= searchedPostings {
+	if len(list) <= n {
 		return list, true
 	}
 	own, _ := slices.BinarySearchFunc(list, voice, func(p posting, voice int32) int { return int(p.voice - voice) })
-	first := min(max(own-searchedPostings/2, 0), len(list)-searchedPostings)
-	return list[first:][:searchedPostings], false
+	first := min(max(own-n/2, 0), len(list)-n)
+	return list[first:][:n], false
 }
 
 // nearest links each voice to the most similar ones, for the method [Nearest].
 func (p *population) nearest(ctx context.Context) (links, error) {
 	index, found := p.invert(), p.newLinks()
+	// These bound the work for one voice, however many are active: the postings that are read of each term,
+	// and of all terms, and the vectors whose true cosines are computed.
+	perTerm, inAll, checked := found.width*16/5, found.width*100, found.width*8/5
 	err := p.eachVoice(ctx, func() func(int32) {
-		own, partial := newTally(&p.vocabulary), make([]likeness, len(p.voices))
+		own, partial := newTally(p.vocabulary), make([]likeness, len(p.voices))
 		var touched []int32
-		best := make([]link, 0, checkedCandidates)
+		best := make([]link, 0, checked)
 		return func(voice int32) {
-			budget, exact := searchBudget, true
+			budget, exact := inAll, true
 			for _, e := range p.voices[voice].vector {
 				if budget <= 0 {
 					exact = false
 					break
 				}
-				postings, whole := index.around(e.term, voice)
+				postings, whole := index.around(e.term, voice, perTerm)
 				budget, exact = budget-len(postings), exact && whole
 				clues := p.vocabulary.clues(e.term)
 				for _, other := range postings {

@@ -20,7 +20,7 @@ func TestAProfileIsTheFadedSumOfItsMessages(t *testing.T) {
 		{Author: "ana", At: start, Terms: []string{"flood", "flood", "river"}},
 		{Author: "ana", At: start.Add(2 * time.Hour), Terms: []string{"flood"}},
 	})
-	scores := s.population().scores
+	scores := s.present().scores
 	assert.InEpsilon(t, 1.5, scores[s.vocabulary.ids["flood"]].faded, 1e-6)
 	assert.InEpsilon(t, 0.25, scores[s.vocabulary.ids["river"]].faded, 1e-6)
 }
@@ -37,17 +37,17 @@ func TestExactKeepsBothProperties(t *testing.T) {
 		}
 	}
 	require.Greater(t, len(crowdOf), 50)
-	p := s.population()
+	p := s.present()
 	for i, a := range p.authors {
 		near := 0
 		p.tally.addAll(p.voices[p.voiceOf[i]].vector)
 		for j, b := range p.authors {
 			if a != b && p.tally.dot(p.voices[p.voiceOf[j]].vector) >= config.minSimilarity() {
-				require.Equal(t, crowdOf[a.key], crowdOf[b.key], "Property 2")
+				require.Equal(t, crowdOf[a.author.key], crowdOf[b.author.key], "Property 2")
 				near++
 			}
 		}
-		require.Equal(t, crowdOf[a.key] > 0, near > 0, "Property 1")
+		require.Equal(t, crowdOf[a.author.key] > 0, near > 0, "Property 1")
 		p.tally.clear()
 	}
 }
@@ -74,7 +74,7 @@ func TestPrefixTreeFindsALongestPrefix(t *testing.T) {
 func TestSignaturesEstimateTheAngle(t *testing.T) {
 	config := testConfig(CDA)
 	config.RawCounts = true
-	p, trees, differing := New(config).population(), newTrees(config), 0
+	p, trees, differing := New(config).present(), newTrees(config), 0
 	const trials = 200
 	for i := range trials {
 		x, y := p.vocabulary.use(fmt.Sprint("x", i)), p.vocabulary.use(fmt.Sprint("y", i))

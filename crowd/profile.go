@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 )
@@ -29,10 +30,25 @@ type voice struct {
 	authors int32
 }
 
+// A speaker is an author with the messages that are active at one time, of which there is at least one.
+type speaker struct {
+	author     *author
+	first, end int32
+	latestAt   instant
+}
+
+func (a speaker) messages() []message { return a.author.messages[a.first:a.end] }
+func (a speaker) latest() *message    { return &a.author.messages[a.end-1] }
+
 // A population is the active authors at one time, in an order that depends on their messages alone.
+// It only reads its stream.
 type population struct {
-	*Stream
-	authors []*author   // by the time of their latest message
+	config     *Config
+	vocabulary *vocabulary
+	at         instant
+	threads    int
+
+	authors []speaker   // by the time of their latest message
 	voiceOf []int32     // of each author
 	voices  []voice     // in the order of their first authors
 	scores  []termScore // of each term
@@ -40,52 +56,38 @@ type population struct {
 	tally, products *tally // empty between uses
 }
 
-// population weighs the active messages into vectors.
-func (s *Stream) population() *population {
-	s.purge()
-	p := &population{Stream: s, authors: s.activeAuthors(), tally: newTally(&s.vocabulary), products: newTally(&s.vocabulary)}
+// population weighs the messages that are active at one time, and no newer than another, into vectors.
+// The stream must be tidy.
+func (s *Stream) population(at, newest instant, threads int) *population {
+	p := &population{config: &s.config, vocabulary: &s.vocabulary, at: at, threads: threads, authors: make([]speaker, 0, len(s.authors))}
+	for _, a := range s.authors {
+		if active := a.between(s.horizonAt(at), newest); active.first < active.end && !s.muted[a.key] {
+			p.authors = append(p.authors, active)
+		}
+	}
+	slices.SortFunc(p.authors, func(a, b speaker) int {
+		if a.latestAt != b.latestAt {
+			return cmp.Compare(a.latestAt, b.latestAt)
+		}
+		return strings.Compare(a.author.key, b.author.key)
+	})
 	p.voiceOf, p.voices = make([]int32, len(p.authors)), make([]voice, 0, len(p.authors))
-	p.scores = make([]termScore, len(s.vocabulary.terms))
+	p.scores, p.tally, p.products = make([]termScore, len(s.vocabulary.terms)), newTally(p.vocabulary), newTally(p.vocabulary)
 	p.countTerms()
 	p.weigh()
 	return p
 }
 
-func (s *Stream) activeAuthors() []*author {
-	type dated struct {
-		*author
-		at instant
-	}
-	all := make([]dated, 0, len(s.authors))
-	for _, a := range s.authors {
-		if a.unsorted {
-			slices.SortFunc(a.messages, s.compareMessages)
-			a.unsorted = false
-		}
-		if at := a.latest().at; at >= s.horizon() && !s.muted[a.key] {
-			all = append(all, dated{a, at})
-		}
-	}
-	slices.SortFunc(all, func(a, b dated) int {
-		if a.at != b.at {
-			return cmp.Compare(a.at, b.at)
-		}
-		return strings.Compare(a.key, b.key)
-	})
-	active := make([]*author, len(all))
-	for i, a := range all {
-		active[i] = a.author
-	}
-	return active
+// present returns the population at the stream's clock.
+func (s *Stream) present() *population {
+	s.tidy()
+	return s.population(s.clock, s.clock, s.config.Threads)
 }
 
-// compareMessages orders by time, and leaves no tie to the order of arrival.
-func (s *Stream) compareMessages(a, b message) int {
-	if order := cmp.Or(cmp.Compare(a.at, b.at), strings.Compare(a.id, b.id)); order != 0 {
-		return order
-	}
-	byText := func(x, y termID) int { return strings.Compare(s.vocabulary.terms[x].text, s.vocabulary.terms[y].text) }
-	return cmp.Or(slices.CompareFunc(a.terms, b.terms, byText), strings.Compare(a.text, b.text))
+func (a *author) between(oldest, newest instant) speaker {
+	first := sort.Search(len(a.messages), func(i int) bool { return a.messages[i].at >= oldest })
+	end := sort.Search(len(a.messages), func(i int) bool { return a.messages[i].at > newest })
+	return speaker{a, int32(first), int32(end), a.messages[max(end-1, 0)].at}
 }
 
 // remaining returns the share of something that is left after a time: the paper's lambda to the
@@ -99,12 +101,13 @@ func remaining(age instant, halfLife time.Duration) float32 {
 
 // recent yields an author's active messages that have not faded away, newest first, with what is
 // left of each at the time of the newest.
-func (p *population) recent(a *author) iter.Seq2[*message, float32] {
+func (p *population) recent(a speaker) iter.Seq2[*message, float32] {
 	const negligible = 0.002 // nine half-lives
 	return func(yield func(*message, float32) bool) {
-		for i := len(a.messages) - 1; i >= 0 && a.messages[i].at >= p.horizon(); i-- {
-			left := remaining(a.latest().at-a.messages[i].at, p.config.ProfileHalfLife)
-			if left < negligible || !yield(&a.messages[i], left) {
+		messages := a.messages()
+		for i := len(messages) - 1; i >= 0; i-- {
+			left := remaining(a.latestAt-messages[i].at, p.config.ProfileHalfLife)
+			if left < negligible || !yield(&messages[i], left) {
 				return
 			}
 		}
@@ -130,7 +133,7 @@ func (p *population) countMessage(t *tally, m *message, weight float32) {
 
 // countProfile adds an author's messages to the population's tally, and returns what identifies the
 // author's voice. For someone who has joined a storm, nothing else counts.
-func (p *population) countProfile(a *author, storms map[uint64]bool) (fingerprint uint64) {
+func (p *population) countProfile(a speaker, storms map[uint64]bool) (fingerprint uint64) {
 	if wording := p.wording(a.latest()); storms[wording] {
 		p.countMessage(p.tally, a.latest(), 1)
 		return wording
@@ -172,13 +175,13 @@ type termScore struct {
 // countTerms gives each author a voice, whose vector for now is the author's profile (section 3.1):
 // the counts of the terms, each faded by its age. It also scores each term (section 3.3).
 func (p *population) countTerms() {
-	const chunkEntries = 1 << 14
+	const chunkEntries, leastScore = 1 << 14, 1e-9
 	voiceWith := make(map[uint64]int32, len(p.authors))
 	storms := p.storms()
 	var free []entry
 	for i, a := range p.authors {
 		fingerprint := p.countProfile(a, storms)
-		left := remaining(p.authors[len(p.authors)-1].latest().at-a.latest().at, p.config.TermHalfLife)
+		left := max(remaining(p.authors[len(p.authors)-1].latestAt-a.latestAt, p.config.TermHalfLife), leastScore)
 		if v, heard := voiceWith[fingerprint]; heard && len(p.tally.terms) > 0 {
 			p.voiceOf[i] = v
 			p.voices[v].authors++

@@ -33,20 +33,18 @@ type Member struct {
 	MessageID string // of the author's latest message, if it had one
 }
 
-func (s *Stream) snapshot(ctx context.Context) (Snapshot, error) {
-	snapshot, last, err := s.findCrowds(ctx)
-	if err != nil {
-		return snapshot, err
-	}
-	snapshot.Events = append(snapshot.Events, s.endEmptied()...)
-	s.lastCrowd, s.lastCrowds, s.crowdOf = last, nil, make(map[string]int64, len(s.crowdOf))
+// record names the crowds of a snapshot, and remembers them for the next.
+func (s *Stream) record(snapshot Snapshot) Snapshot {
+	match := s.name(snapshot.Crowds)
+	snapshot.Events = append(match.Events, s.endEmptied()...)
+	s.lastCrowd, s.lastCrowds, s.crowdOf = match.Last, nil, make(map[string]int64, len(s.crowdOf))
 	for _, c := range snapshot.Crowds {
 		s.lastCrowds = append(s.lastCrowds, c.ID)
 		for _, m := range c.Members {
 			s.crowdOf[m.Author] = c.ID
 		}
 	}
-	return snapshot, nil
+	return snapshot
 }
 
 // endEmptied ends the crowds that removals left without members. Package lineage knows a crowd only
@@ -67,37 +65,24 @@ func (s *Stream) endEmptied() (events []lineage.Event) {
 // Preview returns the crowds as a snapshot would find them now, without events, and with the id 0
 // for those that no snapshot has named.
 func (s *Stream) Preview(ctx context.Context) (Snapshot, error) {
-	preview, _, err := s.findCrowds(ctx)
+	preview, err := s.present().crowds(ctx)
+	s.name(preview.Crowds)
 	for i, c := range preview.Crowds {
 		if c.ID > s.lastCrowd {
 			preview.Crowds[i].ID = 0
 		}
 	}
-	preview.Events = nil
 	return preview, err
 }
 
-func (s *Stream) findCrowds(ctx context.Context) (_ Snapshot, lastCrowd int64, _ error) {
-	p := s.population()
-	groups, err := p.group(ctx)
-	if err != nil {
-		return Snapshot{}, 0, err
-	}
-	groupOf := make([]int32, len(p.authors))
-	for i, voice := range p.voiceOf {
-		groupOf[i] = groups.Root(voice)
-	}
-	var crowds []Crowd
-	var keys [][]string
-	for root, authors := range leiden.Groups(groupOf, len(p.voices)) {
-		if len(authors) < 2 || len(p.voices[root].vector) == 0 {
-			continue
+// name gives crowds the ids that follow from the last snapshot, and sorts them.
+func (s *Stream) name(crowds []Crowd) lineage.Result {
+	keys := make([][]string, len(crowds))
+	for i, c := range crowds {
+		keys[i] = make([]string, len(c.Members))
+		for j, m := range c.Members {
+			keys[i][j] = m.Author
 		}
-		names := make([]string, len(authors))
-		for i, a := range authors {
-			names[i] = p.authors[a].key
-		}
-		crowds, keys = append(crowds, p.describe(authors)), append(keys, names)
 	}
 	match := lineage.Match(s.crowdOf, keys, s.lastCrowd)
 	for i, id := range match.IDs {
@@ -106,5 +91,24 @@ func (s *Stream) findCrowds(ctx context.Context) (_ Snapshot, lastCrowd int64, _
 	slices.SortFunc(crowds, func(a, b Crowd) int {
 		return cmp.Or(cmp.Compare(len(b.Members), len(a.Members)), cmp.Compare(a.ID, b.ID))
 	})
-	return Snapshot{s.Now(), len(p.authors), crowds, match.Events}, match.Last, nil
+	return match
+}
+
+// crowds returns the population's snapshot, without ids and events.
+func (p *population) crowds(ctx context.Context) (Snapshot, error) {
+	groups, err := p.group(ctx)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	groupOf := make([]int32, len(p.authors))
+	for i, voice := range p.voiceOf {
+		groupOf[i] = groups.Root(voice)
+	}
+	snapshot := Snapshot{At: timeOf(p.at), Active: len(p.authors)}
+	for root, authors := range leiden.Groups(groupOf, len(p.voices)) {
+		if len(authors) >= 2 && len(p.voices[root].vector) > 0 {
+			snapshot.Crowds = append(snapshot.Crowds, p.describe(authors))
+		}
+	}
+	return snapshot, nil
 }

@@ -1,7 +1,6 @@
 package crowd
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -85,29 +84,6 @@ func New(config Config) *Stream {
 	}
 }
 
-// Advance moves the clock on, and passes each snapshot that falls due to take. A snapshot covers
-// the messages that were added before the clock reached it. After an error, the stream is of no
-// further use.
-func (s *Stream) Advance(ctx context.Context, to time.Time, take func(Snapshot) error) error {
-	for !s.idle() {
-		due := NextSnapshot(s.Now(), s.config.SnapshotEvery)
-		if due.After(to) {
-			break
-		}
-		s.clock = due.UnixMicro()
-		s.expire()
-		snapshot, err := s.snapshot(ctx)
-		if err == nil {
-			err = take(snapshot)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	s.clock = max(s.clock, to.UnixMicro())
-	return nil
-}
-
 func (s *Stream) idle() bool { return len(s.authors)+len(s.lastCrowds) == 0 }
 
 // Now returns the time by the stream's clock.
@@ -121,22 +97,21 @@ func NextSnapshot(after time.Time, every time.Duration) time.Time {
 	return timeOf(at - (at%step+step)%step + step)
 }
 
-// horizon returns the time of the oldest message that is still active.
-func (s *Stream) horizon() instant { return s.clock - s.config.ActiveFor.Microseconds() }
+// horizonAt returns the time of the oldest message that is active at some time.
+func (s *Stream) horizonAt(at instant) instant { return at - s.config.ActiveFor.Microseconds() }
 
-// Add counts a message. One that is ahead of the clock counts as sent at the clock's time.
-func (s *Stream) Add(m Message) Outcome {
-	at := min(m.At.UnixMicro(), s.clock)
+func (s *Stream) add(m Message) Outcome {
+	at := m.At.UnixMicro()
 	first, seen := s.sent[messageKey{s.authors[m.Author], m.ID}]
 	switch {
-	case at < s.horizon():
+	case at < s.horizonAt(s.clock):
 		return TooLate
 	case len(m.Terms) == 0:
 		return Empty
-	case seen && first >= s.horizon():
+	case seen && first >= s.horizonAt(s.clock):
 		return Resent
 	}
-	m.At, m.Terms = timeOf(at), firstDistinct(m.Terms, maxMessageTerms)
+	m.Terms = firstDistinct(m.Terms, maxMessageTerms)
 	s.keep(m, false)
 	return Counted
 }
@@ -176,10 +151,10 @@ func firstDistinct(terms []string, n int) []string {
 	return terms
 }
 
-// expire drops the messages that are no longer active. Only snapshots call it, so what a stream
-// holds does not depend on when it was saved.
-func (s *Stream) expire() {
-	horizon := s.horizon()
+// expire drops the messages that were no longer active at a snapshot. Nothing else drops them, so what a
+// stream holds does not depend on when it was saved.
+func (s *Stream) expire(snapshotAt instant) {
+	horizon := s.horizonAt(snapshotAt)
 	for _, a := range s.authors {
 		if a.unsorted || a.messages[0].at < horizon {
 			s.drop(a, func(m *message) bool { return m.at < horizon }, func(Erasure) {})

@@ -1,6 +1,7 @@
 package crowd
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -51,14 +52,18 @@ func chatter(seed uint64, n, authors int, gap time.Duration) (messages []Message
 
 // feed applies messages. One without terms removes its author.
 func feed(t *testing.T, s *Stream, messages []Message) (snapshots []Snapshot) {
-	for _, m := range messages {
-		require.NoError(t, s.Advance(t.Context(), m.At, func(snapshot Snapshot) error {
-			snapshots = append(snapshots, snapshot)
-			return nil
-		}))
-		if s.Add(m); m.Terms == nil {
-			s.RemoveAuthor(m.Author)
+	listener := Listener{Snapshot: func(snapshot Snapshot) error {
+		snapshots = append(snapshots, snapshot)
+		return nil
+	}}
+	for len(messages) > 0 {
+		n := 1 + slices.IndexFunc(messages[:len(messages)-1], func(m Message) bool { return m.Terms == nil })
+		n = cmp.Or(n, len(messages))
+		require.NoError(t, s.Feed(t.Context(), messages[:n], listener))
+		if last := messages[n-1]; last.Terms == nil {
+			s.RemoveAuthor(last.Author)
 		}
+		messages = messages[n:]
 	}
 	return snapshots
 }
@@ -103,7 +108,12 @@ func TestSavingAndRestoringChangesNothing(t *testing.T) {
 		for i := 50; i < len(messages); i += 50 {
 			messages[i].Terms = nil
 		}
-		want := feed(t, New(config), messages)
+		for i := 400; i < len(messages); i++ { // a silence, in which no snapshot is taken
+			messages[i].At = messages[i].At.Add(20 * time.Hour)
+		}
+		parallel := config
+		parallel.Threads = 3
+		want := feed(t, New(parallel), messages)
 		require.NotEmpty(t, want[len(want)-1].Crowds)
 
 		var got []Snapshot

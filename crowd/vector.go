@@ -1,7 +1,6 @@
 package crowd
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -19,6 +18,9 @@ type entry struct {
 type tally struct {
 	totals []float32 // of each term
 	terms  []termID  // those with a total, in order of first appearance
+
+	keys   []uint64 // for sorting
+	sorted []entry
 }
 
 func newTally(v *vocabulary) *tally { return &tally{totals: make([]float32, len(v.terms))} }
@@ -61,12 +63,14 @@ func (t *tally) clear() {
 	t.terms = t.terms[:0]
 }
 
-// heaviest returns the n heaviest entries in order, and overwrites its argument.
-func (v *vocabulary) heaviest(entries []entry, n int) []entry {
+// heaviest returns the n heaviest entries in order, and overwrites its argument. Of equals, the first
+// stays ahead. It leaves the totals alone.
+func (t *tally) heaviest(entries []entry, n int) []entry {
+	var floor float32
 	if len(entries) > 2*n {
 		// Sorting is the main cost, so drop light entries first. The maxima of n chunks are n entries,
 		// so nothing lighter than all of them can be among the n heaviest.
-		floor := float32(math.Inf(1))
+		floor = math.MaxFloat32
 		for part := range slices.Chunk(entries[:len(entries)/n*n], len(entries)/n) {
 			var most float32
 			for _, e := range part {
@@ -74,18 +78,19 @@ func (v *vocabulary) heaviest(entries []entry, n int) []entry {
 			}
 			floor = min(floor, most)
 		}
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.value < floor })
 	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		switch {
-		case a.value > b.value:
-			return -1
-		case a.value < b.value:
-			return 1
+	// Positive floats sort as their bits do, and plain numbers sort several times faster than entries.
+	t.keys, t.sorted = t.keys[:0], t.sorted[:0]
+	for i, e := range entries {
+		if e.value >= floor {
+			t.keys = append(t.keys, uint64(^math.Float32bits(e.value))<<32|uint64(i))
 		}
-		return cmp.Compare(v.terms[a.term].hash, v.terms[b.term].hash)
-	})
-	return entries[:min(n, len(entries))]
+	}
+	slices.Sort(t.keys)
+	for _, key := range t.keys[:min(n, len(t.keys))] {
+		t.sorted = append(t.sorted, entries[uint32(key)])
+	}
+	return append(entries[:0], t.sorted...)
 }
 
 func length(vector []entry) float32 {

@@ -6,7 +6,7 @@ import (
 )
 
 // A termID is a place in the vocabulary. It depends on when the stream was restored, so it never
-// decides anything: ties between terms go by their hashes.
+// decides anything.
 type termID = int32
 
 // A term is one of the paper's dimensions.

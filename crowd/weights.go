@@ -78,8 +78,8 @@ func (p *population) weigh() {
 			}
 			vector[j].value = e.value * weights[e.term]
 		}
-		name, mentioned := p.vocabulary.ids[Mention(a.key)]
-		if mentioned && !p.config.RawCounts && !slices.ContainsFunc(vector, func(e entry) bool { return e.term == name }) {
+		name, known := p.vocabulary.ids[Mention(a.author.key)]
+		if known && p.scores[name].voices > 0 && !p.config.RawCounts && !slices.ContainsFunc(vector, func(e entry) bool { return e.term == name }) {
 			vector = append(vector, entry{name, ownName * length(vector)})
 			p.scores[name].voices++
 		}
@@ -89,7 +89,7 @@ func (p *population) weigh() {
 		v := &p.voices[i]
 		shared := slices.DeleteFunc(v.vector, func(e entry) bool { return p.scores[e.term].voices+v.authors <= 2 })
 		if v.vector = shared; len(shared) > memberTerms {
-			v.vector = p.vocabulary.heaviest(shared, vectorTerms)
+			v.vector = p.tally.heaviest(shared, vectorTerms)
 		}
 	}
 }

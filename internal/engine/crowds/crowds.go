@@ -55,6 +55,7 @@ type Update struct {
 	keptTexts bool // at the last update
 
 	stream  *crowd.Stream // nil until the update needs the profiles
+	unfed   []crowd.Message
 	history *crowdstore.History
 }
 
@@ -184,9 +185,17 @@ func (u *Update) open(ctx context.Context) (err error) {
 }
 
 func (u *Update) apply(ctx context.Context, m *parsedMessage) error {
+	const feedTogether = 512 // messages, so that the stream can take several snapshots at once
+	if m.Op == crowdstore.AddMessage {
+		u.unfed = append(u.unfed, crowd.Message{Author: m.Author, ID: m.ID, At: u.timeOf(m), Terms: m.terms, Text: m.Text})
+		if len(u.unfed) < feedTogether {
+			return nil
+		}
+	}
+	if err := u.feed(ctx); err != nil {
+		return err
+	}
 	switch m.Op {
-	case crowdstore.AddMessage:
-		return u.add(ctx, m)
 	case crowdstore.RemoveMessage:
 		unused := u.stream.RemoveMessage(m.Author, m.ID)
 		u.history.EraseMessage(m.Author, m.ID, unused)
@@ -197,18 +206,27 @@ func (u *Update) apply(ctx context.Context, m *parsedMessage) error {
 		u.history.EraseAuthor(m.Author, unused)
 		u.watcher.SawUnusedTerms(unused)
 		u.watcher.SawRemoval(m.Author, "")
-	default:
+	case crowdstore.MuteAuthor, crowdstore.UnmuteAuthor:
 		u.stream.Mute(m.Author, m.Op == crowdstore.MuteAuthor)
 	}
 	return ctx.Err()
 }
 
-func (u *Update) add(ctx context.Context, m *parsedMessage) error {
-	at := u.timeOf(m)
-	if err := u.advance(ctx, at); err != nil {
-		return err
-	}
-	switch u.stream.Add(crowd.Message{Author: m.Author, ID: m.ID, At: at, Terms: m.terms, Text: m.Text}) {
+func (u *Update) feed(ctx context.Context) error {
+	defer func() { u.unfed = u.unfed[:0] }()
+	return u.stream.Feed(ctx, u.unfed, u.listener(ctx))
+}
+
+func (u *Update) listener(ctx context.Context) crowd.Listener {
+	return crowd.Listener{Added: u.count, Snapshot: func(s crowd.Snapshot) error {
+		u.Snapshots++
+		u.watcher.SawCrowds(s)
+		return u.history.Add(ctx, s)
+	}}
+}
+
+func (u *Update) count(m crowd.Message, outcome crowd.Outcome) {
+	switch outcome {
 	case crowd.Counted:
 		u.Counted++
 		u.watcher.SawMessage(m.Author)
@@ -219,7 +237,6 @@ func (u *Update) add(ctx context.Context, m *parsedMessage) error {
 	case crowd.TooLate:
 		u.TooLate++
 	}
-	return nil
 }
 
 // timeOf returns when a message counts as sent, which is never after the schema's present.
@@ -230,19 +247,14 @@ func (u *Update) timeOf(m *parsedMessage) time.Time {
 	return m.At
 }
 
-func (u *Update) advance(ctx context.Context, to time.Time) error {
-	return u.stream.Advance(ctx, to, func(s crowd.Snapshot) error {
-		u.Snapshots++
-		u.watcher.SawCrowds(s)
-		return u.history.Add(ctx, s)
-	})
-}
-
 func (u *Update) close(ctx context.Context, started time.Time) error {
+	if err := u.feed(ctx); err != nil {
+		return err
+	}
 	// A stream that has had no message must not start at the wall time: history may be on its way.
 	begun := !u.state.Head.Clock.IsZero() || u.Counts != (Counts{})
 	if begun {
-		if err := u.advance(ctx, u.clock.Now()); err != nil {
+		if err := u.stream.Advance(ctx, u.clock.Now(), u.listener(ctx)); err != nil {
 			return err
 		}
 	}

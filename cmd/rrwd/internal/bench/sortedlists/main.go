@@ -37,6 +37,16 @@ func (l *sortedList) Nearest(signature uint64) (uint64, bool) {
 	return list[i], true
 }
 
+func publicCrowds(s crowd.Snapshot) []rrwd.Crowd {
+	crowds := make([]rrwd.Crowd, len(s.Crowds))
+	for i, c := range s.Crowds {
+		for _, member := range c.Members {
+			crowds[i].Members = append(crowds[i].Members, rrwd.CrowdMember(member))
+		}
+	}
+	return crowds
+}
+
 func main() {
 	minActive := flag.Int("min-active", 200, "leave out times with fewer authors")
 	flag.Parse()
@@ -51,23 +61,21 @@ func main() {
 		KeyTerms: defaults.KeyTerms, SignatureBits: defaults.SignatureBits, PrefixTrees: defaults.PrefixTrees, Seed: defaults.Seed,
 	}
 	tokeniser := crowd.NewTokeniser(defaults.StopWords, defaults.Keywords)
+	messages := make([]crowd.Message, len(data.Messages))
+	for i, m := range data.Messages {
+		messages[i] = crowd.Message{Author: m.Author, At: m.At, Terms: tokeniser.Terms(m.Text)}
+	}
 	for _, index := range []string{"prefix trees", "sorted lists"} {
 		found := map[time.Time][]rrwd.Crowd{}
-		stream, started := crowd.New(config), time.Now()
-		for _, m := range data.Messages {
-			_ = stream.Advance(context.Background(), m.At, func(s crowd.Snapshot) error { // which returns only this function's error
-				crowds := make([]rrwd.Crowd, len(s.Crowds))
-				for i, c := range s.Crowds {
-					for _, member := range c.Members {
-						crowds[i].Members = append(crowds[i].Members, rrwd.CrowdMember(member))
-					}
-				}
-				if at := s.At.UTC(); data.Judges(at) {
-					found[at] = crowds
-				}
-				return nil
-			})
-			stream.Add(crowd.Message{Author: m.Author, At: m.At, Terms: tokeniser.Terms(m.Text)})
+		started := time.Now()
+		err := crowd.New(config).Feed(context.Background(), messages, crowd.Listener{Snapshot: func(s crowd.Snapshot) error {
+			if data.Judges(s.At) {
+				found[s.At] = publicCrowds(s)
+			}
+			return nil
+		}})
+		if err != nil {
+			log.Fatal(err)
 		}
 		q := data.Judge(found)
 		fmt.Printf("%s: precision %.3f, recall %.3f, score %.3f, %.0f messages/s\n",
