@@ -11,9 +11,12 @@ import (
 )
 
 const (
-	minMergeCosine = 0.25 // between the centroids of two fragments
-	centroidTerms  = 128
-	memberTerms    = 32 // the heaviest of each vector, which count for a centroid
+	// Two fragments need these cosines between the directions of their centroids, and between the sums. Any
+	// two large groups have directions that are alike in everyday words, so without the second a large stream
+	// would become one crowd.
+	minMergeCosine, minSumCosine = 0.25, 0.15
+	centroidTerms                = 128
+	memberTerms                  = 32 // the heaviest of each vector, which count for a centroid
 )
 
 // A bridge says that two groups have a link. Its ends are voices, the lower first.
@@ -34,7 +37,7 @@ type centroid struct {
 func (p *population) takeCentroid() centroid {
 	sum := p.tally.take(make([]entry, 0, len(p.tally.terms)))
 	if len(sum) > centroidTerms {
-		sum = p.tally.heaviest(sum, centroidTerms)
+		sum = slices.Clone(p.tally.heaviest(sum, centroidTerms))
 	}
 	direction := make([]entry, len(sum))
 	for i, e := range sum {
@@ -43,10 +46,18 @@ func (p *population) takeCentroid() centroid {
 	return centroid{sum, normalise(direction)}
 }
 
-func (p *population) cosine(a, b centroid) float32 {
-	defer p.tally.clear()
-	p.tally.addAll(a.direction)
-	return p.tally.dot(b.direction)
+// likeness returns the cosine of two centroids, or 0 if their groups are not fragments of one crowd.
+func (p *population) likeness(a, b centroid) float32 {
+	product := func(x, y []entry) float32 {
+		defer p.tally.clear()
+		p.tally.addAll(x)
+		return p.tally.dot(y)
+	}
+	cosine := product(a.direction, b.direction)
+	if cosine < minMergeCosine || product(a.sum, b.sum) < minSumCosine*length(a.sum)*length(b.sum) {
+		return 0
+	}
+	return cosine
 }
 
 // members yields the root of each group, with its voices in order.
@@ -85,7 +96,7 @@ func (p *population) joinFragments(groups unionfind.Sets, found links) {
 		bridges = betweenGroups(groups, bridges)
 		var similar []bridge
 		for _, x := range bridges {
-			if x.cosine = p.cosine(centroids[x.a], centroids[x.b]); x.cosine >= minMergeCosine {
+			if x.cosine = p.likeness(centroids[x.a], centroids[x.b]); x.cosine > 0 {
 				similar = append(similar, x)
 			}
 		}
@@ -94,7 +105,7 @@ func (p *population) joinFragments(groups unionfind.Sets, found links) {
 		for _, x := range similar {
 			// Either group may have grown since, and a chain of similar pairs must not join unlike ends.
 			a, b := groups.Root(x.a), groups.Root(x.b)
-			if a != b && p.cosine(centroids[a], centroids[b]) >= minMergeCosine {
+			if a != b && p.likeness(centroids[a], centroids[b]) > 0 {
 				groups.Join(a, b)
 				p.tally.addAll(centroids[a].sum)
 				p.tally.addAll(centroids[b].sum)

@@ -98,7 +98,7 @@ func (p *population) joinCommunities(ctx context.Context, groups unionfind.Sets,
 // undirected returns the graph that has each link at both of its ends. It turns the links round
 // for a share of the voices at a time, so as not to hold all of them twice.
 func undirected(space *spill.Space, found links) *leiden.Graph {
-	const share = 1 << 17
+	const share = 1 << 16
 	voices := int32(len(found.counts))
 	incoming := make([]int32, voices)
 	for voice := range voices {

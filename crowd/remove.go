@@ -14,7 +14,7 @@ type Erasure struct {
 // RemoveMessage forgets a message. It returns the terms that no other active message has.
 func (s *Stream) RemoveMessage(key, id string) (erasures []Erasure) {
 	a := s.authors[key]
-	if _, held := s.sent[messageKey{a, id}]; !held {
+	if _, held := a.sentAt(id); !held {
 		return nil
 	}
 	s.rewrite(a)

@@ -140,3 +140,20 @@ func TestAnEventKeepsItsID(t *testing.T) {
 		assert.Len(t, snapshot.Crowds, 2, snapshot.At)
 	}
 }
+
+func TestEverydayWordsDoNotJoinALargeStream(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	everyday, ofTopic := rand.NewZipf(random, 1.15, 5, 500_000), rand.NewZipf(random, 1.5, 1, 60) // without the stop words
+	lines := make([]string, 12_000)
+	for i := range lines {
+		lines[i] = fmt.Sprintf("u%d:", i)
+		for range 4 {
+			lines[i] += fmt.Sprintf(" t%dx%d w%d w%d", i%10, ofTopic.Uint64(), everyday.Uint64(), everyday.Uint64())
+		}
+	}
+	messages := script(lines...)
+	for i := range messages {
+		messages[i].At = start
+	}
+	assert.Less(t, len(previewOf(t, Nearest, messages)[0].Members), 1400)
+}

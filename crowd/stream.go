@@ -44,15 +44,42 @@ type message struct {
 type author struct {
 	key      string
 	messages []message
+	// sent has the newest time of each message id. It is nil while the messages are few enough to search.
+	sent     map[string]instant
 	unsorted bool
 }
 
-func (a *author) latest() *message { return &a.messages[len(a.messages)-1] }
-
-type messageKey struct {
-	author *author
-	id     string
+// sentAt returns the newest time of a message with an id.
+func (a *author) sentAt(id string) (at instant, found bool) {
+	const searched = 16
+	if a == nil || id == "" {
+		return 0, false
+	}
+	if a.sent == nil && len(a.messages) > searched {
+		a.sent = map[string]instant{}
+		for _, m := range a.messages {
+			a.note(m)
+		}
+	}
+	if a.sent != nil {
+		at, found = a.sent[id]
+		return at, found
+	}
+	for _, m := range a.messages {
+		if m.id == id && (!found || m.at > at) {
+			at, found = m.at, true
+		}
+	}
+	return at, found
 }
+
+func (a *author) note(m message) {
+	if at, found := a.sent[m.id]; a.sent != nil && (!found || m.at > at) {
+		a.sent[m.id] = m.at
+	}
+}
+
+func (a *author) latest() *message { return &a.messages[len(a.messages)-1] }
 
 // A Stream holds the active messages: those of the last Config.ActiveFor. It is not safe for
 // concurrent use.
@@ -61,7 +88,6 @@ type Stream struct {
 	clock      instant
 	vocabulary vocabulary
 	authors    map[string]*author
-	sent       map[messageKey]instant // the time of each message that has an id
 	muted      map[string]bool
 	struck     bool // some messages hold terms that have been struck
 	changes    Changes
@@ -78,7 +104,6 @@ func New(config Config) *Stream {
 		clock:      time.Time{}.UnixMicro(),
 		vocabulary: vocabulary{ids: map[string]termID{}},
 		authors:    map[string]*author{},
-		sent:       map[messageKey]instant{},
 		muted:      map[string]bool{},
 		changes:    Changes{Muted: map[string]bool{}},
 	}
@@ -102,7 +127,7 @@ func (s *Stream) horizonAt(at instant) instant { return at - s.config.ActiveFor.
 
 func (s *Stream) add(m Message) Outcome {
 	at := m.At.UnixMicro()
-	first, seen := s.sent[messageKey{s.authors[m.Author], m.ID}]
+	first, seen := s.authors[m.Author].sentAt(m.ID)
 	switch {
 	case at < s.horizonAt(s.clock):
 		return TooLate
@@ -129,9 +154,7 @@ func (s *Stream) keep(m Message, stored bool) {
 	for i, term := range m.Terms {
 		kept.terms[i] = s.vocabulary.use(term)
 	}
-	if first, seen := s.sent[messageKey{a, kept.id}]; kept.id != "" && (!seen || first < kept.at) {
-		s.sent[messageKey{a, kept.id}] = kept.at
-	}
+	a.note(kept)
 	a.unsorted = a.unsorted || len(a.messages) > 0 && a.latest().at >= kept.at
 	a.messages = append(a.messages, kept)
 }
@@ -170,8 +193,8 @@ func (s *Stream) drop(a *author, which func(*message) bool, unused func(Erasure)
 		if !which(&m) {
 			return false
 		}
-		if key := (messageKey{a, m.id}); s.sent[key] == m.at {
-			delete(s.sent, key)
+		if a.sent[m.id] == m.at {
+			delete(a.sent, m.id)
 		}
 		for _, id := range m.terms {
 			s.vocabulary.release(id, func(term string) { unused(Erasure{term, timeOf(m.at)}) })

@@ -193,7 +193,14 @@ func TestMemoryFollowsTheActiveAuthors(t *testing.T) {
 	feed(t, s, chatter(1, 5000, 1_000_000, 6*time.Minute))
 	assert.Less(t, len(s.authors), 40)
 	assert.Less(t, len(s.vocabulary.terms), 600)
-	assert.Less(t, len(s.sent), 40)
+
+	s = New(config)
+	for i := range 1000 {
+		feed(t, s, []Message{{Author: "a", ID: fmt.Sprint(i), At: start.Add(time.Duration(i) * time.Minute), Terms: []string{"flood"}}})
+	}
+	assert.Len(t, s.authors["a"].sent, len(s.authors["a"].messages))
+	assert.Less(t, len(s.authors["a"].messages), 200)
+	assert.Equal(t, Resent, s.add(Message{Author: "a", ID: "990", At: s.Now(), Terms: []string{"flood"}}))
 }
 
 func TestRemovalStrikesEveryMention(t *testing.T) {
