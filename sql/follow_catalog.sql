@@ -95,6 +95,35 @@ SELECT DISTINCT refobjsubid::int2
 FROM pg_rewrite AS r JOIN pg_depend ON classid = 'pg_rewrite'::regclass AND objid = r.oid
 WHERE ev_class = 'pg_temp.follow_probe'::regclass AND refclassid = 'pg_class'::regclass AND refobjid = $1;
 
+-- name: follow_probe_whole
+-- With a second table, every release of PostgreSQL prints the table of each column.
+CREATE TEMPORARY VIEW follow_probe_whole AS SELECT FROM {{template "joined" .}}, (SELECT) AS rrwd_other WHERE (
+{{.Where}}
+);
+
+-- name: follow_probed_whole
+SELECT coalesce(substring(rtrim(pg_get_viewdef('pg_temp.follow_probe_whole'::regclass), ';') FROM 'rrwd_other[[:space:]]+WHERE (.*)'), ''), quote_ident($1);
+
+-- name: follow_probe_part
+CREATE TEMPORARY VIEW follow_probe_part AS SELECT FROM {{.Main.Name}} AS rrwd_row WHERE {{.Filter.On "rrwd_row"}};
+
+-- name: follow_probed_part
+-- Whether the part reads a column, and only compares columns and constants by built-in functions that cannot fail. A
+-- leakproof function raises no error on any value, but text needs a collation. Times are left out, since printed SQL may
+-- be run in another time zone.
+SELECT tree ~ '[{]VAR ' AND NOT EXISTS (
+    SELECT FROM regexp_matches(tree, '[{]([A-Z]+)', 'g') AS node
+    WHERE node[1] <> ALL ('{QUERY, RANGETBLENTRY, RTE, RTEPERMISSIONINFO, ALIAS, FROMEXPR, RANGETBLREF, VAR, CONST, BOOLEXPR, NULLTEST, BOOLEANTEST,
+        OPEXPR, DISTINCTEXPR, SCALARARRAYOPEXPR, FUNCEXPR, COALESCEEXPR, RELABELTYPE, ARRAYEXPR, ARRAYCOERCEEXPR, CASETESTEXPR}')
+) AND NOT EXISTS (
+    SELECT FROM regexp_matches(tree, ':(?:op)?funcid ([0-9]+) [^{]*:inputcollid ([0-9]+)', 'g') AS call
+    LEFT JOIN pg_proc AS p ON p.oid = call[1]::oid
+    LEFT JOIN pg_type AS argument ON argument.oid = p.proargtypes[0]
+    WHERE (pronamespace = 'pg_catalog'::regnamespace AND typcategory <> 'D' AND (typcollation = 0 OR call[2] <> '0')
+        AND (proleakproof OR prosrc ~ '^((enum|numeric)_(eq|ne|lt|le|gt|ge)|int[248]_numeric)$')) IS NOT TRUE
+)
+FROM pg_rewrite, LATERAL (SELECT ev_action::text) AS parsed (tree) WHERE ev_class = 'pg_temp.follow_probe_part'::regclass;
+
 -- name: follow_referenced
 -- The column of table $3 that column $2 of table $1 references.
 SELECT a.attname::text

@@ -22,10 +22,8 @@ SELECT
     {{- with .Time.Qualified}}
         AND ({{.}} IS NULL OR {{.}} >= timestamptz '0002-01-01 00:00+00' AND {{.}} <= now() + interval '24 hours'){{end}}
     ) IS TRUE AS usable
-FROM {{template "joined" .}}{{with .Where}}
-WHERE (
-    {{.}}
-){{end}};
+FROM {{template "joined" .}}{{if .Where}}
+WHERE {{template "condition" .}}{{end}};
 
 {{template "triggers" .}}
 

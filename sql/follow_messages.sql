@@ -16,9 +16,7 @@ SELECT
     {{.Text.Qualified}}::text COLLATE "C" AS body,
     CASE WHEN {{.Time.Qualified}} BETWEEN timestamptz '0002-01-01 00:00+00' AND timestamptz '9999-01-01 00:00+00'
         THEN {{.Time.Qualified}}::timestamptz END AS at,
-    (
-        {{or .Where "true"}}
-    ) IS TRUE AS meets
+    ({{template "condition" .}}) IS TRUE AS meets
 FROM {{template "joined" .}}
 WHERE octet_length({{.Source.Qualified}}::text) BETWEEN 1 AND 1024;
 

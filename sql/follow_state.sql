@@ -49,8 +49,8 @@ SELECT
     c.oid::regclass::text,
     concat_ws(':', c.oid, c.relfilenode, triggers.versions, (TABLE definitions)),
     c.relkind = 'p' OR c.relkind = 'r' AND c.relpersistence = 'p',
-    c.relkind = 'p' OR triggers.enabled = 2,
-    c.relkind = 'p' OR triggers.always = 2,
+    c.relkind = 'p' OR triggers.enabled = triggers.needed,
+    c.relkind = 'p' OR triggers.always = triggers.needed,
     c.relkind = 'p' OR EXISTS (
         SELECT FROM pg_index AS i
         JOIN pg_class AS ic ON ic.oid = i.indexrelid
@@ -64,9 +64,10 @@ FROM parts
 JOIN pg_class AS c USING (oid)
 CROSS JOIN LATERAL (
     SELECT count(*) FILTER (WHERE tgenabled IN ('A', 'O')), count(*) FILTER (WHERE tgenabled = 'A'),
-        string_agg(xmin::text, ':' ORDER BY tgname), max(tgattr::text)
+        string_agg(xmin::text, ':' ORDER BY tgname), max(tgattr::text),
+        CASE WHEN bool_or(tgtype & 12 = 12) THEN 2 ELSE 3 END -- with a filter, inserts (4) and deletes (8) have a trigger each
     FROM pg_trigger WHERE tgrelid = c.oid AND tgfoid = to_regprocedure($1 || '.{table}_note()')
-) AS triggers (enabled, always, versions, keys);
+) AS triggers (enabled, always, versions, keys, needed);
 
 -- name: follow_set_direction
 UPDATE {schema}.state SET load_directed = $1;

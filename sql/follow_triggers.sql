@@ -86,13 +86,29 @@ END
 ${{.Trigger}}$;
 REVOKE EXECUTE ON FUNCTION {schema}.{{$.Objects}}_note() FROM PUBLIC;
 
--- Both triggers name the key, so dropping it takes them along.
+-- Every trigger names the key, so dropping it takes them along.
 {{- range .Tables}}
-CREATE TRIGGER {{$.Trigger}}_rows AFTER INSERT OR DELETE OR UPDATE OF {{list "" .Keys}} ON {{.Name}}
-FOR EACH ROW EXECUTE FUNCTION {schema}.{{$.Objects}}_note({{.Number}}, 'rows');
-CREATE TRIGGER {{$.Trigger}}_values AFTER UPDATE ON {{.Name}}
-FOR EACH ROW WHEN (NOT record_image_eq(ROW({{list "OLD." .Read}}), ROW({{list "NEW." .Read}})))
-EXECUTE FUNCTION {schema}.{{$.Objects}}_note({{.Number}}, 'values');
-ALTER TABLE {{.Name}} ENABLE ALWAYS TRIGGER {{$.Trigger}}_rows, ENABLE ALWAYS TRIGGER {{$.Trigger}}_values;
+{{- $filtered := and $.Filter (not .Number)}}
+{{- if $filtered}}
+CREATE TRIGGER {{$.Trigger}}_new_rows AFTER INSERT OR UPDATE OF {{list "" .Keys}} ON {{.Name}}
+FOR EACH ROW WHEN ({{$.Filter.On "NEW"}}) EXECUTE FUNCTION {schema}.{{$.Objects}}_note(0, 'rows');
 {{- end}}
+CREATE TRIGGER {{$.Trigger}}_rows AFTER {{if not $filtered}}INSERT OR {{end}}DELETE OR UPDATE OF {{list "" .Keys}} ON {{.Name}}
+{{- /* The copy of a removed author's message outlasts the condition, and has to go with its row. */}}
+FOR EACH ROW {{if and $filtered (not $.Text.Name)}}WHEN ({{$.Filter.On "OLD"}}) {{end}}EXECUTE FUNCTION {schema}.{{$.Objects}}_note({{.Number}}, 'rows');
+CREATE TRIGGER {{$.Trigger}}_values AFTER UPDATE ON {{.Name}}
+FOR EACH ROW WHEN (
+    {{- if $filtered}}({{$.Filter.On "OLD"}} OR {{$.Filter.On "NEW"}}) AND {{end -}}
+    NOT record_image_eq(ROW({{list "OLD." .Read}}), ROW({{list "NEW." .Read}})))
+EXECUTE FUNCTION {schema}.{{$.Objects}}_note({{.Number}}, 'values');
+ALTER TABLE {{.Name}} ENABLE ALWAYS TRIGGER {{$.Trigger}}_rows, ENABLE ALWAYS TRIGGER {{$.Trigger}}_values
+{{- if $filtered}}, ENABLE ALWAYS TRIGGER {{$.Trigger}}_new_rows{{end}};
+{{- end}}
+{{- end}}
+
+{{/* The filter comes first, so that a row which no trigger notes is not counted as unusable for an error in the rest. */}}
+{{define "condition" -}}
+{{with .Filter}}({{.On $.Main.Name}}) IS TRUE AND {{end}}(
+    {{or .Where "true"}}
+)
 {{- end}}

@@ -141,6 +141,7 @@ func TestRemovedAuthorDoesNotComeBackFromAFollowedTable(t *testing.T) {
 		"UPDATE rrwd.t SET body = body || ' again', likes = 1 WHERE who = 3",
 		"UPDATE rrwd.t SET likes = NULL",
 		"VACUUM FULL rrwd.t",
+		"UPDATE rrwd.t SET likes = 1 WHERE who = 3",
 		"DELETE FROM rrwd.t WHERE who = 3",
 	} {
 		g.exec(statement)

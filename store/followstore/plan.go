@@ -44,6 +44,7 @@ func (f Definition) Edges() bool { return f.Source != "" }
 // A plan is a [Definition] as the catalog knows it. Its names are quoted for SQL.
 type plan struct {
 	Where                        string
+	Filter                       filter // of Where
 	Edges                        bool
 	Source, Target, Weight, Time userColumn // a basket or a message's id is a source, and an item or an author a target
 	Text                         userColumn // of a message

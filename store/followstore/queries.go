@@ -14,4 +14,5 @@ var queries = sql.Bind[struct {
 	FollowLabelDDL, FollowLabelState, FollowLabelLoad, FollowLabelTake, FollowLabelDifferences, FollowLabelCount sql.Query
 	FollowMessageDDL, FollowMessageState, FollowMessageChanges, FollowMessageTake, FollowMessageDifferences      sql.Query
 	FollowMessageOldest, FollowMessageForget, FollowMessageCount, FollowTriggers                                 sql.Query
+	FollowProbeWhole, FollowProbedWhole, FollowProbePart, FollowProbedPart                                       sql.Query
 }]()

@@ -17,7 +17,7 @@ import (
 )
 
 // checkCondition refuses a condition whose answer for a row could change without a trigger firing for that
-// row's basket or pair. It also adds the tables and columns that the condition reads to the plan.
+// row's basket or pair. It also adds the tables and columns that the condition reads to the plan, and its filter.
 func (c catalog) checkCondition(ctx context.Context, p *plan) error {
 	if err := c.joinNamedParents(ctx, p); err != nil {
 		return err
@@ -50,7 +50,10 @@ func (c catalog) checkCondition(ctx context.Context, p *plan) error {
 			err = c.findRead(ctx, t)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return c.findFilter(ctx, p)
 }
 
 // joinNamedParents makes the view follow_probe. PostgreSQL's own parser finds the parents that the condition
