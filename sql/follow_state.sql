@@ -1,5 +1,6 @@
 -- Whether the triggers have seen all that happened to the followed table. {table} begins the names of
 -- the objects that were made for it: follow, follow_label or follow_message.
+-- The row of state is read by subqueries. In a join, the planner would expect hundreds, and allocate caches for millions of rows.
 
 -- name: follow_state
 -- A migration cannot derive follow_all_rows from a view that another role made.
@@ -18,7 +19,7 @@ SELECT name, EXISTS (
     WHERE n.nspname = (parse_ident(known.name))[1]::name AND c.relname = (parse_ident(known.name))[2]::name
         AND c.relkind IN ('r', 'p') AND c.oid NOT IN (SELECT relation FROM tables)
 )
-FROM (SELECT unnest(names) FROM {schema}.{table}_state UNION SELECT name FROM tables) AS known (name)
+FROM (SELECT unnest((SELECT names FROM {schema}.{table}_state)) UNION SELECT name FROM tables) AS known (name)
 ORDER BY name;
 
 -- name: follow_parts
@@ -41,7 +42,7 @@ WITH RECURSIVE used (class, oid, attnum) AS (
         SELECT e.xmin::text FROM used JOIN pg_enum AS e ON e.enumtypid = used.oid WHERE class = 'pg_type'::regclass
     ) AS versions (version)
 ), parts (oid, referenced) AS (
-    SELECT relation::oid, relation <> followed FROM {schema}.follow_tables('{table}_rows'), {schema}.{table}_state
+    SELECT relation::oid, relation <> (SELECT followed FROM {schema}.{table}_state) FROM {schema}.follow_tables('{table}_rows')
     UNION
     SELECT inhrelid, referenced FROM pg_inherits JOIN parts ON parts.oid = inhparent WHERE NOT inhdetachpending
 )

@@ -33,7 +33,7 @@ $$;
 -- Lists the tables that a view reads, each with the columns that it reads. The key is the first
 -- column that the triggers copy to follow_notes.
 CREATE OR REPLACE FUNCTION follow_tables(view_name text DEFAULT 'follow_rows') RETURNS TABLE (relation regclass, name text, columns text[], key text)
-LANGUAGE sql STABLE SET search_path FROM CURRENT AS $$
+LANGUAGE sql STABLE ROWS 3 SET search_path FROM CURRENT AS $$
     SELECT c.oid, format('%s.%I', c.relnamespace::regnamespace, c.relname), array_agg(DISTINCT quote_ident(a.attname)),
         min(quote_ident(a.attname)) FILTER (WHERE a.attnum IN (
             SELECT tgattr[0] FROM pg_trigger WHERE tgrelid = c.oid AND tgfoid = to_regproc('follow_note')))
