@@ -24,9 +24,7 @@ for n in {0..19}; do
 done
 
 # The tables take turns, so that all meet the same noise.
-for rows in 1 10000; do
-    echo "Milliseconds for one INSERT of $rows rows:"
-    for table in plain filtered unfiltered; do
-        echo "INSERT INTO $table (shop, order_id, product_id) SELECT i / 5 % 20, i / 5, i % 997 FROM generate_series(1, $rows) AS i;"
-    done | pgbench -n -r -t $((rows == 1 ? 2000 : 5)) -f - "$dsn" | grep -oE '[0-9.]+ +[0-9]* +INSERT INTO [a-z]+' | awk '{ print "  " $NF, $1 }'
-done
+echo "Milliseconds for one INSERT of 10,000 rows:"
+for table in plain filtered unfiltered; do
+    echo "INSERT INTO $table (shop, order_id, product_id) SELECT i / 5 % 20, i / 5, i % 997 FROM generate_series(1, 10000) AS i;"
+done | pgbench -n -r -t 5 -f - "$dsn" | grep -oE '[0-9.]+ +[0-9]* +INSERT INTO [a-z]+' | awk '{ print $NF, $1 }'
