@@ -52,11 +52,12 @@ func (g graph) basketTimes() (times []int64) {
 
 func TestAnyHistoryOfAShopEqualsARecount(t *testing.T) {
 	t.Parallel()
+	g := newGraph(t)
 	rapid.Check(t, func(t *rapid.T) {
 		settings := anySettings.Draw(t, "settings")
 		const insert = `INSERT INTO rrwd.t (k, item, quantity) SELECT o.id, p.id, #
 			FROM rrwd.orders AS o, rrwd.products AS p WHERE o.id IN (?, ?, #) AND p.id IN (?, ?, ?, #)`
-		h := &tableHistory{history{graph: newGraph(t).configure(settings), rt: t}, []string{
+		h := &tableHistory{history{graph: g.emptied(t).configure(settings), rt: t}, []string{
 			insert, insert, insert, insert,
 			"INSERT INTO rrwd.t (k, item, quantity) VALUES (NULL, NULL, #)",
 			"UPDATE rrwd.t SET quantity = # WHERE item = ?",
@@ -83,7 +84,8 @@ func TestAnyHistoryOfAShopEqualsARecount(t *testing.T) {
 			weight = "CASE kind WHEN 'view' THEN 1 WHEN 'purchase' THEN 5 END"
 		}
 		table.Where = rapid.SampledFrom([]string{
-			table.Where, table.Where, "quantity > 2 OR NOT customers.wholesale", "k IN (SELECT id FROM rrwd.orders WHERE open) AND NOT products.fee",
+			table.Where, table.Where + " AND quantity > 2", "quantity > 2 OR NOT customers.wholesale",
+			"k IN (SELECT id FROM rrwd.orders WHERE open) AND NOT products.fee",
 		}).Draw(t, "where")
 
 		h.run(table, func() {

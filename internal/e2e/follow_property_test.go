@@ -20,6 +20,16 @@ type tableHistory struct {
 	statements []string // in which each ? is a key or NULL, and each # a small number
 }
 
+// emptied returns the graph without the last history's tables and data, which is quicker than making a schema.
+func (g graph) emptied(t *rapid.T) graph {
+	g.t = t
+	_, err := g.Unfollow(background)
+	require.NoError(t, err)
+	g.exec("DROP TABLE IF EXISTS rrwd.t, rrwd.low, rrwd.orders, rrwd.customers, rrwd.products")
+	require.NoError(t, g.ClearAllTables(background))
+	return g
+}
+
 // create makes the table: plain, or in two partitions whose columns are in another order.
 func (h *tableHistory) create(columns ...string) {
 	h.statements = append(h.statements, "DELETE FROM rrwd.t WHERE k = ?", "TRUNCATE rrwd.t", "VACUUM FULL rrwd.t")
@@ -72,11 +82,12 @@ func tableRows[T any](g graph, query string) []T {
 
 func TestAnyHistoryOfAFollowedBasketTableEqualsARecount(t *testing.T) {
 	t.Parallel()
+	g := newGraph(t)
 	rapid.Check(t, func(t *rapid.T) {
 		settings := anySettings.Draw(t, "settings")
 		const insert = `INSERT INTO rrwd.t (k, item, quantity, at)
 			SELECT k, item, #, now() + (# - 6) * interval '20 hours' FROM unnest(ARRAY[?, ?]::int[]) AS k, unnest(ARRAY[?, #, #]) AS item`
-		h := &tableHistory{history{graph: newGraph(t).configure(settings), rt: t}, []string{
+		h := &tableHistory{history{graph: g.emptied(t).configure(settings), rt: t}, []string{
 			insert, insert, insert, insert,
 			"UPDATE rrwd.t SET k = ? WHERE item = ?",
 			"UPDATE rrwd.t SET item = ? WHERE k = ? AND item < #",
@@ -115,13 +126,14 @@ func TestAnyHistoryOfAFollowedBasketTableEqualsARecount(t *testing.T) {
 
 func TestAnyHistoryOfAFollowedEdgeTableEqualsAnImport(t *testing.T) {
 	t.Parallel()
+	g := newGraph(t)
 	rapid.Check(t, func(t *rapid.T) {
 		settings := anySettings.Draw(t, "settings")
 		const weight = "('{1, 2, 0.1, 0.2, 0, 1e308, -1, NaN, NULL}'::float8[])[1 + #]"
 		const insert = `INSERT INTO rrwd.t (k, other, weight)
 			SELECT DISTINCT k, other, ` + weight + ` FROM unnest(ARRAY[?, ?]::int[]) AS k, unnest(ARRAY[?, ?, #]) AS other
 			ON CONFLICT (k, other) DO UPDATE SET weight = excluded.weight`
-		h := &tableHistory{history{graph: newGraph(t).configure(settings), rt: t}, []string{
+		h := &tableHistory{history{graph: g.emptied(t).configure(settings), rt: t}, []string{
 			insert, insert, insert, insert,
 			"UPDATE rrwd.t SET weight = " + weight + " WHERE other = ?",
 			"UPDATE rrwd.t SET other = other + 1 WHERE other = ? AND (k, other + 1) NOT IN (SELECT k, other FROM rrwd.t)",
