@@ -123,6 +123,7 @@ linters:
           allow:
             - github.com/rrwd/rrwd/bench
             - github.com/rrwd/rrwd/cmd
+            - github.com/rrwd/rrwd/examples
             - github.com/rrwd/rrwd/internal/embedded
             - github.com/rrwd/rrwd/internal/pgtest
           deny:

@@ -85,7 +85,7 @@ PostgreSQL of its own.`,
 		commands []*cobra.Command
 	}{
 		{"Load and update:", []*cobra.Command{
-			a.importCommand(), a.followCommand(), a.unfollowCommand(), a.updateCommand(), a.initCommand(), a.serveCommand(),
+			a.importCommand(), exampleCommand(), a.followCommand(), a.unfollowCommand(), a.updateCommand(), a.initCommand(), a.serveCommand(),
 		}},
 		{"Read:", []*cobra.Command{
 			a.searchCommand(), a.clusterCommand(), a.relatedCommand(), a.explainCommand(), a.changesCommand(), a.trendCommand(),
