@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/rrwd/rrwd/internal/fault"
 	"github.com/rrwd/rrwd/store"
@@ -86,6 +87,14 @@ func (s *Session) AlertsAfter(ctx context.Context, cursor int64, limit int) (Ale
 		last = alerts[limit-1].ID
 	}
 	return AlertPage{alerts, last, last - cursor - int64(len(alerts))}, nil
+}
+
+// LatestAlerts returns some of the alerts up to a time by the schema's clock, newest first. The zero time means all.
+func (s *Session) LatestAlerts(ctx context.Context, until time.Time, window Window) (List[Alert], error) {
+	columns := func(a *Alert) []any {
+		return []any{&a.ID, &a.At, &a.RaisedAt, &a.Kind, &a.Terms, &a.Size, &a.Baseline, &a.Total, &a.Crowd, &a.MessageIDs}
+	}
+	return listRows(ctx, s, columns, queries.LatestAlerts, window, zeronull.Timestamptz(until))
 }
 
 // FollowAlerts yields the pages after a cursor, and then looks for more at an interval (0 means a

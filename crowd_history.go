@@ -60,7 +60,8 @@ type CrowdLife struct {
 type CrowdStage struct {
 	At      time.Time     `json:"at"`
 	Terms   []string      `json:"terms"`
-	Members []CrowdMember `json:"members"`
+	Members []CrowdMember `json:"members"` // nil in an outline
+	Size    int           `json:"size"`
 }
 
 // ErrUnknownCrowd means that no snapshot that is kept has a crowd with the id.
@@ -68,7 +69,16 @@ var ErrUnknownCrowd = errors.New("unknown crowd")
 
 // CrowdLife returns the snapshots and events of one crowd, or [ErrUnknownCrowd].
 func (s *Session) CrowdLife(ctx context.Context, id int64) (CrowdLife, error) {
-	life, err := oneRow[CrowdLife](ctx, s, queries.CrowdLife, id)
+	return s.crowdLife(ctx, id, true)
+}
+
+// CrowdOutline is [Session.CrowdLife] without the members.
+func (s *Session) CrowdOutline(ctx context.Context, id int64) (CrowdLife, error) {
+	return s.crowdLife(ctx, id, false)
+}
+
+func (s *Session) crowdLife(ctx context.Context, id int64, withMembers bool) (CrowdLife, error) {
+	life, err := oneRow[CrowdLife](ctx, s, queries.CrowdLife, id, withMembers)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return life, fmt.Errorf("%w %d", ErrUnknownCrowd, id)
 	}

@@ -30,6 +30,10 @@ type DigestOptions struct {
 	Flickers bool
 	// Limit is the most changes to list, and the most rising vertices.
 	Limit int
+	// Skip leaves out the first of both lists.
+	Skip int
+	// OnlyFlickers lists no other changes.
+	OnlyFlickers bool
 }
 
 // Validate reports options that no digest could follow.
@@ -37,6 +41,8 @@ func (o DigestOptions) Validate() error {
 	switch {
 	case o.Limit < 0 || o.Period < 0:
 		return fault.Invalid("neither the limit nor the period may be negative")
+	case o.Skip < 0:
+		return fault.Invalid("skip must not be negative")
 	case !o.Until.IsZero() && !o.Since.Before(o.Until):
 		return fault.Invalid("since must be before until")
 	case o.Vertex != "":
@@ -62,6 +68,7 @@ type Digest struct {
 	Rising   []RisingVertex `json:"rising"`   // likewise
 	Lasting  int64          `json:"lasting"`  // pairs that changed and are no flickers, listed or not
 	Flickers int64          `json:"flickers"` // likewise, those that are
+	Risers   int64          `json:"risers"`   // vertices that are new or rising, listed or not
 }
 
 // A NetChange is how a pair stood before its first change in a span, and after its last, which
@@ -100,7 +107,7 @@ func (c *Client) Digest(ctx context.Context, options DigestOptions) (Digest, err
 		return NetChange{ClusterChange{c.UpdateID, c.At, c.Vertex, c.Member, Tie(c.Old), Tie(c.New)}, c.Flicker, c.Score, c.Together}
 	})
 	rising := mapSlice(d.Rising, func(v digest.RisingVertex) RisingVertex { return RisingVertex(v) })
-	return Digest{Span(d.Span), changes, rising, d.Lasting, d.Flickers}, nil
+	return Digest{Span(d.Span), changes, rising, d.Lasting, d.Flickers, d.Risers}, nil
 }
 
 // WatchDigests yields a digest, and then one of what is new whenever there have been further

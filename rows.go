@@ -15,6 +15,8 @@ var queries = sql.Bind[struct {
 	CommunityStatus, Communities, CommunitySizesFrom, SameCommunity, CommunityEvents sql.Query
 	CrowdsAfter, CrowdEventsAfter, CrowdLife, CrowdTimeline, CrowdStats              sql.Query
 	CrowdsAt, CurrentCrowds, LastCrowdWith, CrowdSizesAt, CrowdMates                 sql.Query
+	CrowdMoment, CrowdCards, CrowdAuthorsAt, CrowdAuthorsEver                        sql.Query
+	CrowdsAbout, CrowdsOfAuthor, SearchAuthors, LatestAlerts, UpdateLog              sql.Query
 	LastAlert, AlertsBetween, SubscribeToAlerts, AcknowledgeAlerts                   sql.Query
 	SharedWalks                                                                      sql.Query
 	VertexPage, EdgePage, EdgePageOfShards, WalkPage, WalkPageOfShards, ClusterPage  sql.Query
@@ -23,7 +25,7 @@ var queries = sql.Bind[struct {
 	SetLabels, Labels, LabelsOf, LabelsLike, Search                                  sql.Query
 	SearchVertices, StepsAmong                                                       sql.Query
 	Related, RelatedToAll, Recommend                                                 sql.Query
-	Status, RecentUpdates                                                            sql.Query
+	Status                                                                           sql.Query
 }]()
 
 // These read rows into structs whose fields are in the order of a query's columns.

@@ -66,5 +66,12 @@ func (s *Session) RecentUpdates(ctx context.Context, n int) ([]LoggedUpdate, err
 	if err := validateQuestion(n); err != nil {
 		return nil, err
 	}
-	return allRows[LoggedUpdate](ctx, s, queries.RecentUpdates, n)
+	log, err := s.UpdateLog(ctx, Window{Limit: max(n, 1)})
+	return log.Items[:min(n, len(log.Items))], err
+}
+
+// UpdateLog returns some of the updates that changed something, newest first.
+func (s *Session) UpdateLog(ctx context.Context, window Window) (List[LoggedUpdate], error) {
+	columns := func(u *LoggedUpdate) []any { return []any{&u.ID, &u.At, &u.Rebuild, &u.Changes, &u.Walks} }
+	return listRows(ctx, s, columns, queries.UpdateLog, window)
 }

@@ -11,5 +11,12 @@ FROM own AS w, generate_series(1, cardinality(w.path) - 1) AS i
 WHERE w.path[i] = ANY ($1) AND w.path[i + 1] = ANY ($1)
 GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2;
 
--- name: recent_updates
-SELECT update_id, at, rebuild, changes, walks FROM {schema}.updates ORDER BY update_id DESC LIMIT $1;
+-- name: update_log
+-- Ids are consecutive, so neither skipping nor counting reads the log.
+WITH ids AS (SELECT min(update_id) AS first, max(update_id) AS last FROM {schema}.updates)
+SELECT update_id, at, rebuild, changes, walks, (SELECT last - first + 1 FROM ids) FROM {schema}.updates
+WHERE update_id <= (SELECT last - $1 FROM ids) ORDER BY update_id DESC LIMIT $2;
+
+-- name: latest_alerts
+SELECT alert_id, at, raised_at, kind, terms, size, baseline, total, coalesce(crowd, 0), message_ids, count(*) OVER ()
+FROM {schema}.alerts WHERE at <= coalesce($3::timestamptz, 'infinity') ORDER BY at DESC, alert_id DESC OFFSET $1 LIMIT $2;

@@ -52,9 +52,9 @@ ORDER BY snapshot_at DESC LIMIT 1;
 -- Left to itself, JSON would spell a time in the session's zone.
 SELECT crowd, first_seen, last_seen, size, peak_size, terms, (
     SELECT coalesce(jsonb_agg(jsonb_build_object('at', to_char(snapshot_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'),
-        'terms', h.terms, 'members', (
+        'terms', h.terms, 'size', h.size, 'members', (
         SELECT jsonb_agg(jsonb_build_object('author', author, 'message_id', message_id) ORDER BY author COLLATE "C")
-        FROM {schema}.crowd_members AS m WHERE m.snapshot_at = h.snapshot_at AND m.crowd = $1
+        FROM {schema}.crowd_members AS m WHERE $2 AND m.snapshot_at = h.snapshot_at AND m.crowd = $1
     )) ORDER BY snapshot_at), '[]')
     FROM {schema}.crowd_history AS h WHERE h.crowd = $1 AND snapshot_at BETWEEN first_seen AND last_seen
 ), (

@@ -80,9 +80,10 @@ func (d *digester) eachPair(ctx context.Context, use func(pairHistory)) error {
 
 func (d *digester) rankChanges(ctx context.Context) error {
 	var best []pairHistory
+	kept := d.options.Skip + min(d.options.Limit, math.MaxInt-d.options.Skip)
 	trim := func() {
 		slices.SortFunc(best, byImportance)
-		best = best[:min(len(best), d.options.Limit)]
+		best = best[:min(len(best), kept)]
 	}
 	err := d.eachPair(ctx, func(p pairHistory) {
 		d.score(&p)
@@ -91,9 +92,9 @@ func (d *digester) rankChanges(ctx context.Context) error {
 		} else {
 			d.digest.Lasting++
 		}
-		if !p.flicker || d.options.Flickers {
+		if p.flicker == d.options.OnlyFlickers || p.flicker && d.options.Flickers {
 			best = append(best, p)
-			if len(best)/2 > d.options.Limit {
+			if len(best)/2 > kept {
 				trim()
 			}
 		}
@@ -103,7 +104,7 @@ func (d *digester) rankChanges(ctx context.Context) error {
 	}
 	trim()
 	const pairsPerLookup = 10_000
-	for pairs := range slices.Chunk(best, pairsPerLookup) {
+	for pairs := range slices.Chunk(best[min(len(best), d.options.Skip):], pairsPerLookup) {
 		if err := d.listChanges(ctx, pairs); err != nil {
 			return err
 		}

@@ -21,15 +21,16 @@ type Options struct {
 	After        *int64
 	Vertex       string
 	Flickers     bool
-	Limit        int
+	Limit, Skip  int
+	OnlyFlickers bool
 }
 
 // A Digest is what some updates did. The root package's type of that name describes the fields.
 type Digest struct {
-	Span              graphstore.Span
-	Changes           []NetChange
-	Rising            []RisingVertex
-	Lasting, Flickers int64
+	Span                      graphstore.Span
+	Changes                   []NetChange
+	Rising                    []RisingVertex
+	Lasting, Flickers, Risers int64
 }
 
 // A NetChange is how a pair stood before its first change in a span, and after its last.

@@ -71,11 +71,12 @@ func (d *digester) rankRising(ctx context.Context) error {
 		}
 		for _, s := range surges {
 			key := keys[s.vertex]
-			if isNew := s.expected == 0 && span.After < key.AddedIn && key.AddedIn <= span.Last; isNew || s.rising {
-				d.digest.Rising = append(d.digest.Rising, RisingVertex{key.Key, isNew, d.gains[s.vertex], s.expected})
+			isNew := s.expected == 0 && span.After < key.AddedIn && key.AddedIn <= span.Last
+			if !isNew && !s.rising {
+				continue
 			}
-			if len(d.digest.Rising) == d.options.Limit {
-				return nil
+			if d.digest.Risers++; d.digest.Risers > int64(d.options.Skip) && len(d.digest.Rising) < d.options.Limit {
+				d.digest.Rising = append(d.digest.Rising, RisingVertex{key.Key, isNew, d.gains[s.vertex], s.expected})
 			}
 		}
 	}

@@ -35,6 +35,16 @@ CROSS JOIN LATERAL (
 WHERE c.size > 1;
 COMMENT ON VIEW crowd_history IS 'The size and terms of each crowd at each snapshot, and how many distinct texts its members'' latest messages have.';
 
+CREATE OR REPLACE VIEW crowd_topics AS
+SELECT packed.at AS snapshot_at, c.crowd, string_to_array(c.terms, ' ') AS terms, c.texts
+FROM packed_snapshots AS packed, unnest(packed.crowds, packed.terms, packed.texts) AS c (crowd, terms, texts);
+COMMENT ON VIEW crowd_topics IS 'The terms of each crowd at each snapshot. Unlike crowd_history it counts no members, so it is quick to search.';
+
+CREATE OR REPLACE VIEW crowd_memberships AS
+SELECT author, crowd, since AS first_seen, (SELECT max(at) FROM packed_snapshots WHERE at < until AND at < since + interval '24 hours') AS last_seen
+FROM crowd_stays;
+COMMENT ON VIEW crowd_memberships IS 'Runs of snapshots in which an author was in a crowd. A new one begins with each message, and at least daily.';
+
 CREATE OR REPLACE VIEW crowd_events AS
 SELECT at AS snapshot_at, crowd, event, other FROM crowd_log;
 COMMENT ON VIEW crowd_events IS 'How each crowd began (born, or split from other) and stopped (ended, or merged into other).';

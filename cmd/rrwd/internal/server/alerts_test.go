@@ -23,6 +23,9 @@ func TestAlertsAndGrowth(t *testing.T) {
 	page := read[rrwd.AlertPage](s, "/alerts", url.Values{"after": {"1"}})
 	require.Len(t, page.Alerts, 1)
 	assert.ElementsMatch(t, []string{"power", "cut"}, page.Alerts[0].Terms)
+	latest := ask[rrwd.List[rrwd.Alert]](s, "/alerts/latest", "limit=1")
+	assert.Equal(t, []int64{2, 2}, []int64{int64(latest.Total), latest.Items[0].ID})
+	assert.Zero(t, ask[rrwd.List[rrwd.Alert]](s, "/alerts/latest", "until=2001-01-01T00:00:00Z").Total)
 	s.must(http.StatusGone, "GET /v1/alerts?after=3", "")
 
 	crowds := readAll[rrwd.Crowd](s, "/crowds/snapshot", "sort", "growth")

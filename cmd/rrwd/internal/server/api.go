@@ -43,6 +43,7 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	a.addChangeReads()
 	a.addCommunityReads()
 	a.addCrowdReads()
+	a.addCrowdLists()
 	a.addAlertReads()
 }
 

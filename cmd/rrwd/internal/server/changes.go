@@ -22,16 +22,23 @@ type length struct{ rrwd.Duration }
 
 func (p Period) duration() time.Duration { return time.Duration(p.Length.Duration) }
 
+// Updates are part of the log, and where the log begins.
+type Updates struct {
+	rrwd.List[rrwd.LoggedUpdate]
+	First time.Time `json:"first,omitzero" doc:"the time of the oldest update that is kept"`
+}
+
 type (
 	feedQuery struct {
 		After int64 `query:"after" required:"true" doc:"an update_id of the status, or the cursor of the answer before"`
 		Limit int   `query:"limit" default:"1000" minimum:"1" maximum:"10000" doc:"the answer ends with the update that reaches this many rows"`
 	}
 	digestQuery struct {
-		Vertex   string `query:"vertex" doc:"only the cluster of this vertex"`
-		Flickers bool   `query:"flickers" doc:"list those too"`
+		Vertex       string `query:"vertex" doc:"only the cluster of this vertex"`
+		Flickers     bool   `query:"flickers" doc:"list those too"`
+		OnlyFlickers bool   `query:"only_flickers" doc:"list no other changes"`
 		Period
-		Top
+		Window
 	}
 )
 
@@ -40,14 +47,23 @@ func (a api) addChangeReads() {
 	get(a, "/changes", "The feed of cluster changes after a cursor, in whole updates", a.readFeed)
 	get(a, "/changes/digest", "The changes that matter, and the vertices that are new or rising", func(ctx context.Context, in *digestQuery) (rrwd.Digest, error) {
 		return c.Digest(ctx, rrwd.DigestOptions{
-			Period: in.duration(), Until: in.Until, Vertex: in.Vertex, Flickers: in.Flickers, Limit: in.Limit,
+			Period: in.duration(), Until: in.Until, Vertex: in.Vertex, Flickers: in.Flickers, OnlyFlickers: in.OnlyFlickers,
+			Skip: in.Skip, Limit: in.Limit,
 		})
 	})
 	get(a, "/trend", "The level of a pair over time", func(ctx context.Context, in *Ends) (rrwd.Page[rrwd.TrendPoint], error) {
 		return singlePage(c.Trend(ctx, in.Vertex, in.Member))
 	})
-	get(a, "/updates", "The last updates that changed something", func(ctx context.Context, in *Top) (rrwd.Page[rrwd.LoggedUpdate], error) {
-		return singlePage(c.RecentUpdates(ctx, in.Limit))
+	get(a, "/updates", "The last updates that changed something", func(ctx context.Context, in *Window) (Updates, error) {
+		log, err := c.UpdateLog(ctx, in.window())
+		if err != nil || log.Total == 0 {
+			return Updates{List: log}, err
+		}
+		oldest, err := c.UpdateLog(ctx, rrwd.Window{Skip: log.Total - 1, Limit: 1})
+		if len(oldest.Items) == 0 { // it has just expired
+			return Updates{List: log}, err
+		}
+		return Updates{log, oldest.Items[0].At}, nil
 	})
 }
 

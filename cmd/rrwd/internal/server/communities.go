@@ -29,6 +29,9 @@ func (a api) addCommunityReads() {
 		page := firstPage(communities, in.Limit, func(last rrwd.Community) [2]int64 { return [2]int64{last.Size, last.ID} })
 		return Slice[rrwd.Community]{page, total}, err
 	})
+	get(a, "/communities/status", "When the communities were computed, and whether they are stale", func(ctx context.Context, _ *struct{}) (rrwd.CommunityStatus, error) {
+		return c.CommunityStatus(ctx)
+	})
 	get(a, "/community", "The members of a vertex's community", func(ctx context.Context, in *communityQuery) (CommunityMembers, error) {
 		id, members, err := c.SameCommunity(ctx, in.Vertex)
 		if err != nil {

@@ -22,22 +22,23 @@ type SnapshotPage struct {
 
 type (
 	snapshotQuery struct {
-		At     time.Time `query:"at" doc:"the last snapshot up to this time, by default a preview of the present"`
-		About  string    `query:"about" doc:"a word among the crowd's terms"`
-		Author string    `query:"author" doc:"one of the crowd's members"`
-		Sort   string    `query:"sort" enum:"size,growth" default:"size" doc:"growth is counted from the last snapshot that is an hour or more older"`
+		Moment
+		About  string `query:"about" doc:"a word among the crowd's terms"`
+		Author string `query:"author" doc:"one of the crowd's members"`
+		Sort   string `query:"sort" enum:"size,growth" default:"size" doc:"growth is counted from the last snapshot that is an hour or more older"`
 		Paging
 	}
 	timelineQuery struct {
 		Period
-		Top
+		Window
 	}
 	authorQuery struct {
 		Author string `query:"author" required:"true"`
 		Top
 	}
 	crowdQuery struct {
-		ID int64 `query:"crowd" required:"true"`
+		ID      int64 `query:"crowd" required:"true"`
+		Outline bool  `query:"outline" doc:"leave out the members"`
 	}
 )
 
@@ -55,12 +56,17 @@ func (a api) addCrowdReads() {
 		return SnapshotPage{snapshot.At, snapshot.Preview, snapshot.Active, snapshot.Waiting, page}, err
 	})
 	get(a, "/crowds/timeline", "The sizes of the largest crowds over time", func(ctx context.Context, in *timelineQuery) (rrwd.CrowdTimeline, error) {
-		return c.CrowdTimeline(ctx, in.Until, in.duration(), in.Limit)
+		timeline, err := c.CrowdTimeline(ctx, in.Until, in.duration(), in.end())
+		timeline.Crowds = skipped(in.Window, timeline.Crowds)
+		return timeline, err
 	})
 	get(a, "/author", "What an author shares with the crowd, and the nearest authors", func(ctx context.Context, in *authorQuery) (rrwd.AuthorExplanation, error) {
 		return c.ExplainAuthor(ctx, in.Author, in.Limit)
 	})
 	get(a, "/crowd", "The life of one crowd", func(ctx context.Context, in *crowdQuery) (rrwd.CrowdLife, error) {
+		if in.Outline {
+			return c.CrowdOutline(ctx, in.ID)
+		}
 		return c.CrowdLife(ctx, in.ID)
 	})
 }

@@ -52,6 +52,15 @@ func TestTheFeedKeepsACopyUpToDate(t *testing.T) {
 	assert.Equal(t, leading.New.Level, trend[len(trend)-1].Tie.Level)
 	assert.Equal(t, cursor, readAll[rrwd.LoggedUpdate](s, "/updates")[0].ID)
 	s.must(http.StatusUnprocessableEntity, "GET /v1/changes/digest?period=soon", "")
+
+	all := read[rrwd.Digest](s, "/changes/digest", url.Values{"flickers": {"true"}, "limit": {"1000"}})
+	flickers := read[rrwd.Digest](s, "/changes/digest", url.Values{"only_flickers": {"true"}, "skip": {"1"}, "limit": {"2"}})
+	assert.Equal(t, all.Changes[all.Lasting+1:][:2], flickers.Changes)
+	assert.EqualValues(t, len(all.Rising), flickers.Risers)
+	log := read[server.Updates](s, "/updates", url.Values{"skip": {"4"}})
+	assert.Equal(t, 5, log.Total)
+	require.Len(t, log.Items, 1)
+	assert.True(t, log.Items[0].Rebuild && log.First.Equal(log.Items[0].At))
 }
 
 func TestCommunities(t *testing.T) {
@@ -95,6 +104,16 @@ func (s site) withCrowds() site {
 		messages = append(messages, rrwd.Message{Author: fmt.Sprintf("<i>%d</i>", i), Text: text, At: time.Now().Add(-3 * time.Hour)})
 	}
 	s.write("/messages", messages)
+	return s
+}
+
+// withTown has 13 crowds of 13 authors since three hours ago, and one of five that no snapshot has named.
+func (s site) withTown() site {
+	s.set("clock=events")
+	s.set("keep_texts=true")
+	s.sql(`SELECT add_message('author ' || i, format('river%1$s bridge%1$s flood%1$s', i % 13), '2024-03-09 08:10Z') FROM generate_series(1, 169) AS i;
+		SELECT add_message('Neighbour ' || i, '<b>power</b> cut on Orchard Lane', '2024-03-09 11:20Z') FROM generate_series(1, 5) AS i`)
+	s.must(http.StatusOK, "POST /v1/update", "")
 	return s
 }
 

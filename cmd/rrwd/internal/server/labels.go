@@ -52,7 +52,7 @@ type Matches struct {
 type searchQuery struct {
 	Words string `query:"words" doc:"the starts of words in a key or its label, in any order and case"`
 	Text  string `query:"text" doc:"instead of words, any part of a key; this reads every key"`
-	Top
+	Window
 }
 
 func (a api) addLabels() {
@@ -76,10 +76,11 @@ func (a api) search(ctx context.Context, in *searchQuery) (Matches, error) {
 		return Matches{}, fmt.Errorf("%w: give either words or text", rrwd.ErrInvalid)
 	}
 	if in.Text != "" {
-		page, err := singlePage(a.client.SearchVertices(ctx, in.Text, in.Limit))
-		return Matches{Items: page.Items}, err
+		page, err := singlePage(a.client.SearchVertices(ctx, in.Text, in.end()))
+		return Matches{Items: skipped(in.Window, page.Items)}, err
 	}
-	found, total, err := a.client.Search(ctx, in.Words, in.Limit)
+	found, total, err := a.client.Search(ctx, in.Words, in.end())
+	found = skipped(in.Window, found)
 	matches := Matches{make([]string, len(found)), &total}
 	for i, match := range found {
 		matches.Items[i] = match.Vertex

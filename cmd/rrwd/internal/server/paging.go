@@ -17,6 +17,20 @@ type Paging struct {
 	After string `query:"after" doc:"the next of the page before"`
 }
 
+// Window is the parameters of every read of a ranking that a person pages through.
+type Window struct {
+	Top
+	Skip int `query:"skip" minimum:"0" maximum:"1000000" doc:"the items to pass over first"`
+}
+
+func (w Window) window() rrwd.Window { return rrwd.Window{Skip: w.Skip, Limit: w.Limit} }
+
+// end is how much of a ranking the window needs.
+func (w Window) end() int { return w.Skip + w.Limit }
+
+// skipped cuts the window out of the start of a ranking.
+func skipped[T any](w Window, items []T) []T { return items[min(w.Skip, len(items)):] }
+
 type viewQuery struct {
 	Vertex string `query:"vertex" doc:"only the rows of this vertex"`
 	Paging

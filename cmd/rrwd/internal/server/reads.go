@@ -40,7 +40,7 @@ type (
 	}
 	explainQuery struct {
 		Ends
-		Top
+		Window
 	}
 )
 
@@ -69,7 +69,9 @@ func (a api) addGraphReads() {
 		return singlePage(c.RelatedToAll(ctx, in.Vertices, in.Limit))
 	})
 	get(a, "/explain", "How often two vertices occur together, and the walks that hold both", func(ctx context.Context, in *explainQuery) (rrwd.Explanation, error) {
-		return c.Explain(ctx, in.Vertex, in.Member, in.Limit)
+		explanation, err := c.Explain(ctx, in.Vertex, in.Member, in.end())
+		explanation.Walks = skipped(in.Window, explanation.Walks)
+		return explanation, err
 	})
 	get(a, "/steps", "The steps between some vertices, in their own walks", func(ctx context.Context, in *verticesQuery) (rrwd.Page[rrwd.StepCount], error) {
 		return singlePage(c.StepsAmong(ctx, in.Vertices))

@@ -17,7 +17,7 @@ type recommendQuery struct {
 	Weights   []float64 `query:"weight,explode" doc:"one for each vertex"`
 	Among     []string  `query:"among,explode" doc:"repeat it for each key that may be returned"`
 	Excluding []string  `query:"excluding,explode" doc:"repeat it for each key that may not"`
-	Top
+	Window
 }
 
 // A ShelfRequest is what a shelf is for, and what it may hold.
@@ -34,7 +34,8 @@ func (a api) addRecommend() {
 	type shelf = rrwd.Page[rrwd.Recommendation]
 	get(a, recommendPath, summary, func(ctx context.Context, in *recommendQuery) (shelf, error) {
 		options := rrwd.RecommendOptions{Weights: in.Weights, Among: in.Among, Excluding: in.Excluding}
-		return singlePage(a.client.Recommend(ctx, in.Vertices, in.Limit, options))
+		places, err := a.client.Recommend(ctx, in.Vertices, in.end(), options)
+		return singlePage(skipped(in.Window, places), err)
 	})
 	register(a, huma.Operation{
 		Method: http.MethodPost, Path: recommendPath, Summary: summary, Tags: []string{"read"}, MaxBodyBytes: MaxBodyBytes,
