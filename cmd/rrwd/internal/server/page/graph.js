@@ -1,18 +1,23 @@
 // Draws a cluster: the vertex in the middle, members nearer the higher their level, and the steps
 // of their walks between them.
 import { nameOf } from "./api.js";
-import { svg } from "./dom.js";
+import { href, svg } from "./dom.js";
 import { count, shorten } from "./text.js";
 
 /** @import {Member, StepCount} from "./api.js" */
 /** @typedef {Member & {label: string, width: number, x: number, y: number}} Pill */
 /** @typedef {{source: Pill, target: Pill, walks: number}} Line */
 
-const pillHeight = 28, stretch = 2; // the drawing is wider than it is high
+const pillHeight = 28;
+
+/** A phone gets fewer and shorter pills in a tall drawing, so that their text keeps its size. */
+export function room() {
+  return innerWidth < 700 ? { pills: 8, letters: 14, stretch: 0.6, width: 330 } : { pills: 14, letters: 28, stretch: 1.8, width: 760 };
+}
 
 /** @param {Member} member @returns {Pill} */
 function newPill(member) {
-  const label = shorten(nameOf(member.member), 22), ruler = new OffscreenCanvas(1, 1).getContext("2d");
+  const label = shorten(nameOf(member.member), room().letters), ruler = new OffscreenCanvas(1, 1).getContext("2d");
   if (ruler) ruler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
   return { ...member, label, width: (ruler?.measureText(label).width ?? 0) + 24, x: 0, y: 0 };
 }
@@ -40,7 +45,7 @@ function chain(members, lines) {
 
 /** Pushes overlapping pills apart, along the axis where that takes less. @param {Pill[]} pills */
 function separate(pills) {
-  const gap = 10;
+  const gap = 10, { stretch } = room();
   pills.forEach((a, i) => pills.slice(0, i).forEach((b, j) => {
     const dx = ((a.width + b.width) / 2 + gap) / stretch - Math.abs(a.x - b.x), dy = pillHeight + gap - Math.abs(a.y - b.y);
     if (dx <= 0 || dy <= 0) return;
@@ -53,7 +58,7 @@ function separate(pills) {
 /** @param {Pill[]} pills @param {Line[]} lines */
 function layOut(pills, lines) {
   const members = pills.slice(1), [low = 0, high = 0] = d3.extent(members, (member) => member.level);
-  const outer = 150 + 2.2 * members.length, radius = d3.scaleLinear([low, high], [outer, 110]);
+  const outer = 150 + 2.2 * members.length, radius = d3.scaleLinear([low, Math.max(high, low + 3)], [outer, 110]);
   const around = chain(members, lines).map((pill, i) => {
     const angle = (2 * Math.PI * (i + 0.5)) / members.length;
     return { pill, x: radius(pill.level) * Math.sin(angle), y: -radius(pill.level) * Math.cos(angle) };
@@ -63,7 +68,7 @@ function layOut(pills, lines) {
     for (const { pill, x, y } of around) Object.assign(pill, { x: pill.x + pull * (x - pill.x), y: pill.y + pull * (y - pill.y) });
     separate(pills);
   }
-  for (const pill of pills) pill.x *= stretch;
+  for (const pill of pills) pill.x *= room().stretch;
 }
 
 /** A line that bends towards the middle, clear of the pills between its ends. @param {Pill} a @param {Pill} b @param {number} straightness */
@@ -71,11 +76,8 @@ function course(a, b, straightness) {
   return `M${a.x},${a.y} Q${(straightness * (a.x + b.x)) / 2},${(straightness * (a.y + b.y)) / 2} ${b.x},${b.y}`;
 }
 
-/**
- * @param {string} vertex @param {Member[]} members @param {StepCount[]} steps
- * @param {?string} chosen @param {(member: ?string) => string} link
- */
-export function drawCluster(vertex, members, steps, chosen, link) {
+/** @param {string} vertex @param {Member[]} members @param {StepCount[]} steps */
+export function drawCluster(vertex, members, steps) {
   const pills = [{ member: vertex, level: 10, support: 0 }, ...members].map(newPill), lines = linesOf(pills, steps);
   layOut(pills, lines);
   const thickness = d3.scaleSqrt([0, d3.max(lines, (line) => line.walks) || 1], [0.6, 4]);
@@ -84,12 +86,11 @@ export function drawCluster(vertex, members, steps, chosen, link) {
   }));
   const light = (/** @type {?string} */ member) => lines.forEach((line, i) =>
     strokes[i].classList.toggle("lit", line.source.member === member || line.target.member === member));
-  light(chosen);
 
   const shapes = pills.map((pill, i) => {
-    const middle = i === 0, enter = () => light(pill.member), leave = () => light(chosen);
+    const middle = i === 0, enter = () => light(pill.member), leave = () => light(null);
     return svg("a", {
-      href: link(middle ? null : pill.member), class: middle ? "pill middle" : "pill", "aria-current": pill.member === chosen, "--level": pill.level,
+      href: middle ? href("related", { vertex }) : href("pair", { vertex, member: pill.member }), class: middle ? "pill middle" : "pill", "--level": pill.level,
       transform: `translate(${pill.x} ${pill.y})`, pointerenter: enter, focus: enter, pointerleave: leave, blur: leave,
     },
     svg("title", {}, nameOf(pill.member), !middle && `: level ${pill.level}, ${count(pill.support, "walk")}`),
@@ -98,7 +99,7 @@ export function drawCluster(vertex, members, steps, chosen, link) {
   });
   const [left = 0, right = 0] = d3.extent(pills.flatMap((pill) => [pill.x - pill.width / 2, pill.x + pill.width / 2]));
   const [top = 0, bottom = 0] = d3.extent(pills, (pill) => pill.y);
-  const width = Math.max(right - left + 16, 760), height = Math.max(bottom - top + 2 * pillHeight, 400);
+  const width = Math.max(right - left + 16, room().width), height = Math.max(bottom - top + 2 * pillHeight, 400);
   const viewBox = [(left + right - width) / 2, (top + bottom - height) / 2, width, height].join(" ");
   return svg("svg", { class: "graph", viewBox, role: "group", "aria-label": "The cluster as a graph" }, strokes, shapes);
 }

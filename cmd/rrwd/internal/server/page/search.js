@@ -1,64 +1,52 @@
-// The search box, a combobox as WAI-ARIA describes it.
-import { get, nameOf } from "./api.js";
-import { find, href, html, key } from "./dom.js";
+// One search for items, crowds and authors. The results follow the typing.
+import { get } from "./api.js";
+import { crowdMatches } from "./crowd.js";
+import { authorLink, card, chips, code, empty, find, heading, href, html, key, rows, vertexLink } from "./dom.js";
+import { list } from "./list.js";
+import { cartButton } from "./shelf.js";
+
+/** @import {Visit} from "./live.js" */
+
+const input = /** @type {HTMLInputElement} */ (find("#search-text"));
+const searching = () => location.hash.startsWith("#/search");
 
 export function startSearch() {
-  const input = /** @type {HTMLInputElement} */ (find("#search-text")), list = find("#matches");
-  let matches = /** @type {string[]} */ ([]), chosen = 0;
-  let typing = new AbortController(), searching = Promise.resolve();
-
-  /** @param {boolean} open */
-  function show(open) {
-    const options = matches.map((match, i) =>
-      html("li", { id: `match-${i}`, role: "option", "aria-selected": String(i === chosen), mousedown: () => go(match) },
-        key(nameOf(match)), nameOf(match) !== match && html("span", { class: "note" }, " ", key(match))));
-    list.replaceChildren(...(options.length ? options : [html("li", { class: "note" }, "No key or label has these words")]));
-    list.hidden = !open;
-    input.ariaExpanded = String(open);
-    input.setAttribute("aria-activedescendant", open ? (options[chosen]?.id ?? "") : "");
-  }
-
-  /** @param {AbortSignal} signal */
-  async function search(signal) {
-    await new Promise((resolve) => setTimeout(resolve, 120)); // for the next keystroke
-    const page = input.value ? await get("search", { words: input.value }, signal).catch(() => undefined) : undefined;
-    if (signal.aborted) return;
-    matches = page?.items ?? [];
-    chosen = 0;
-    show(page !== undefined && document.activeElement === input);
-  }
-
-  /** @param {string} vertex */
-  function go(vertex) {
-    input.value = "";
-    matches = [];
-    input.blur();
-    location.hash = href("cluster", { vertex });
-  }
-
+  let timer = 0;
+  const go = () => {
+    clearTimeout(timer);
+    // One search is one step of the browser's history.
+    if (input.value.trim() || searching()) location[searching() ? "replace" : "assign"](href("search", { words: input.value.trim() }));
+  };
   input.addEventListener("input", () => {
-    typing.abort();
-    typing = new AbortController();
-    searching = search(typing.signal);
+    clearTimeout(timer);
+    timer = setTimeout(go, 250); // for the next keystroke
   });
-  input.addEventListener("blur", () => show(false));
-  input.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") show(false);
-    if (matches.length && (event.key === "ArrowDown" || event.key === "ArrowUp")) {
-      event.preventDefault();
-      chosen = (chosen + (event.key === "ArrowDown" ? 1 : matches.length - 1)) % matches.length;
-      show(true);
-    }
-  });
-  find("#search").addEventListener("submit", async (event) => {
+  find("#search").addEventListener("submit", (event) => {
     event.preventDefault();
-    await searching;
-    if (input.value) go(matches[chosen] ?? input.value);
+    go();
+    find("main").focus();
+  });
+  addEventListener("hashchange", () => {
+    if (!searching()) input.value = "";
   });
   addEventListener("keydown", (event) => {
     if (event.key === "/" && !document.activeElement?.matches("input:not([type=range])")) {
       event.preventDefault();
-      input.focus();
+      input.select();
     }
   });
+}
+
+/** @param {Visit} visit */
+export function searchView(visit) {
+  const words = visit.query.get("words");
+  if (document.activeElement !== input) input.value = words ?? "";
+  if (!words) return [heading("Search"), empty("Type some words", "They find items by key or label, crowds by their terms at any time, and authors by name.")];
+  return [heading(["Results for “", key(words), "”"]), html("div", { class: "results" },
+    list(visit, "items", 10, (window, signal) => get("search", { words, ...window }, signal), ({ items }, pager) => items.length > 0 &&
+      card("Items", rows(items.map((item) => [[vertexLink(item), " ", code(item)], cartButton(visit.status, item)])), pager)),
+    crowdMatches(visit, "Crowds", { words }, false),
+    list(visit, "authors", 30, (window, signal) => get("authors/search", { text: words.replace(/^@(?=.)/, ""), ...window }, signal), ({ authors }, pager) =>
+      authors.length > 0 && card("Authors", chips(authors.map(authorLink)), pager)),
+    empty("Nothing has these words", "Each word must begin a word of a key, a label or a crowd's terms, or be part of the name of an author who has been in a crowd."))];
 }

@@ -1,11 +1,14 @@
 // Numbers and times, spelt for a person. Times are in the browser's zone.
 
+export const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 const absolute = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {number} n */
 export function number(n) {
-  return n.toLocaleString("en", Number.isInteger(n) && n < 1e15 ? {} : { maximumSignificantDigits: 3, notation: n < 1e-4 || n >= 1e15 ? "scientific" : "standard" });
+  const notation = n >= 1e15 || (n > 0 && n < 1e-4) ? "scientific" : "standard";
+  return n.toLocaleString("en", { notation, maximumSignificantDigits: 6, maximumFractionDigits: 2, roundingPriority: "morePrecision" });
 }
 
 /** @param {number} n @param {string} one @param {string} [many] */
@@ -16,6 +19,11 @@ export function count(n, one, many = `${one}s`) {
 /** @param {string | number | Date} time */
 export function moment(time) {
   return absolute.format(new Date(time));
+}
+
+/** @param {string} first @param {string} last */
+export function span(first, last) {
+  return absolute.formatRange(new Date(first), new Date(last));
 }
 
 /** @param {string} time @param {string} now */
