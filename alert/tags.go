@@ -178,7 +178,7 @@ func gTest(k1, n1, k2, n2 int) float64 {
 	logLikelihood := func(k, n int) (sum float64) {
 		for _, count := range [...]int{k, n - k} {
 			if count > 0 {
-				sum += float64(count) * math.Log(float64(count)/float64(n))
+				sum += float64(float64(count) * math.Log(float64(count)/float64(n)))
 			}
 		}
 		return sum

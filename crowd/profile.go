@@ -122,7 +122,7 @@ func (p *population) countMessage(t *tally, m *message, weight float32) {
 		case p.config.RawCounts:
 			count = weight
 		case term.sign == '#':
-			t.add(term.word, count*hashtagCount)
+			t.add(term.word, float32(count*hashtagCount))
 			count *= hashtagTrace
 		case term.sign == '@':
 			count *= mentionCount

@@ -30,7 +30,7 @@ func (t *tally) add(term termID, value float32) {
 	if t.totals[term] == 0 {
 		t.terms = append(t.terms, term)
 	}
-	t.totals[term] += value
+	t.totals[term] += float32(value)
 }
 
 func (t *tally) addAll(entries []entry) {

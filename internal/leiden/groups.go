@@ -83,10 +83,11 @@ func (t *tally) reset() {
 // volumes must not include the node. It resets the tally.
 func (t *tally) best(volumes []float64, from Node, price, margin float64) (to Node, gain float64) {
 	defer t.reset()
-	staying := t.weight[from] - price*volumes[from]
+	// The conversions keep processors from fusing two steps, so that all of them round alike.
+	staying := t.weight[from] - float64(price*volumes[from])
 	to, highest := from, staying+margin
 	for _, group := range t.touched {
-		if worth := t.weight[group] - price*volumes[group]; worth > highest {
+		if worth := t.weight[group] - float64(price*volumes[group]); worth > highest {
 			to, highest = group, worth
 		}
 	}

@@ -23,7 +23,7 @@ func (o *optimiser) measure(g *Graph, community []Node) (s shares) {
 	}
 	s.inside = 1 - between/o.total
 	for _, volume := range volumes {
-		s.expected += (volume / o.total) * (volume / o.total)
+		s.expected += float64((volume / o.total) * (volume / o.total))
 	}
 	return s
 }
