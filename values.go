@@ -40,7 +40,7 @@ type BasketItem struct {
 	Basket string    `json:"basket"`
 	Item   string    `json:"item"`
 	At     time.Time `json:"at,omitzero"` // zero when the data has no times
-	// Weight is that of the basket, which keeps its first one. It is up to a million, and 0 means 1.
+	// Weight is up to a million, and 0 means 1. A new basket takes the greatest of its rows, and a stored one keeps its own.
 	Weight int `json:"weight,omitzero"`
 }
 

@@ -41,9 +41,10 @@ func queueRows(ctx context.Context, tx *store.Tx, state store.State, clock *cloc
 	case job.Messages != nil:
 		events = seq.Map(job.Messages, crowdstore.Message.Change)
 	case job.Graph.Kind() == store.BasketInput:
+		body := graph.MaxRepeat.NewBody()
 		events = seq.Map(job.Graph.Items, func(item graph.Item) store.Change {
 			counts.Rows, counts.Items = counts.Rows+1, counts.Items+1
-			return store.Change{Op: graphstore.AddBasket, Source: item.Basket, Items: []string{item.Item}, At: item.At, Weight: float64(max(item.Weight, 1))}
+			return store.Change{Op: graphstore.AddBasket, Source: item.Basket, Items: []string{item.Item}, At: item.At, Weight: float64(max(item.Weight, 1)), Body: body}
 		})
 	default:
 		return graph.QueueEdges(ctx, tx, job.Graph, state.Settings.Directed)

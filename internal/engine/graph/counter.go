@@ -68,6 +68,7 @@ func (c *counter) edit(id graphstore.BasketID, before codec.Basket, events []rad
 		}
 	}
 	importedRows, earlierItems := 0, 0 // earlierItems is the size of the basket before the first imported row
+	var createdBy uint32
 	for i := range events {
 		switch e := &events[i].Value; {
 		case e.tag != id.Tag || e.sequence == 0:
@@ -75,7 +76,10 @@ func (c *counter) edit(id graphstore.BasketID, before codec.Basket, events []rad
 			after = codec.Basket{Items: after.Items[:0]}
 		default:
 			if after.Weight == 0 {
-				after.At, after.Weight = e.at, e.weight
+				after.At, createdBy = e.at, e.sequence
+			}
+			if e.sequence == createdBy { // the rows of an import share their sequence
+				after.Weight = max(after.Weight, e.weight)
 			}
 			if e.sequence == imported {
 				importedRows++

@@ -140,14 +140,14 @@ func (in *intake) readQueue(ctx context.Context, b *batch, keys *keyLog) (mixed 
 			removals.Add(keys.remove(c.Source), sequence)
 		case graphstore.AddBasket:
 			b.input = cmp.Or(b.input, store.BasketInput)
-			for _, item := range c.Items {
-				in.observe(c.At, queuedAt)
-				baskets.add(c.Source, keys.add(item), c.At, int32(c.Weight), sequence)
-			}
 			if c.Body == graphstore.FromHashtags {
 				totals.FromHashtags = true
 			} else {
-				totals.FromOtherInput = true
+				totals.FromOtherInput, sequence = true, imports.join(edgeChange{sequence: sequence}, c.Body).sequence
+			}
+			for _, item := range c.Items {
+				in.observe(c.At, queuedAt)
+				baskets.add(c.Source, keys.add(item), c.At, int32(c.Weight), sequence)
 			}
 		case graphstore.RemoveBasket:
 			baskets.remove(c.Source, sequence)

@@ -40,11 +40,14 @@ func (r Repeats) combine(total, weight float64) float64 {
 	return rrw.Increment(total, weight)
 }
 
+// NewBody returns the body by which an update knows the queued rows of one import: the rule for
+// repeats, a space, and a name that no other import has.
+func (r Repeats) NewBody() string { return repeatsNames[r] + " " + rand.Text()[:12] }
+
 // QueueEdges queues the rows of an import as they are. The update combines their repeats, under the
-// setting directed as it is by then. It knows the rows by their body: the rule for repeats, a
-// space, and a name that no other import has.
+// setting directed as it is by then.
 func QueueEdges(ctx context.Context, tx *store.Tx, file *Import, directed bool) (c ImportCounts, err error) {
-	op, body := graphstore.SetEdge, repeatsNames[file.Repeats]+" "+rand.Text()[:12]
+	op, body := graphstore.SetEdge, file.Repeats.NewBody()
 	if file.Add {
 		op = graphstore.IncrementEdge
 	}
