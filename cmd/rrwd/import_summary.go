@@ -69,7 +69,7 @@ func (i *importer) describeReadingWarnings(file graphfile.Summary) (lines []stri
 	if file.Bad > 0 {
 		lines = append(lines, fmt.Sprintf("Skipped %s; see %s.", count(file.Bad, "bad row"), printable(i.file.SkipBad)))
 	}
-	if file.Continued > 0 {
+	if file.Continued > 0 && file.Delimiter != "," { // Between commas, quotes are the rule.
 		lines = append(lines, fmt.Sprintf("%s began inside quotes and joined the row above; if quotes are just text, say --no-quotes.",
 			count(file.Continued, "line")))
 	}

@@ -3,7 +3,6 @@ package graphfile
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"io"
 	"math"
 	"regexp"
@@ -39,7 +38,9 @@ func basketRoles(opts Options) []role {
 	return []role{
 		basketValue: {
 			flag: "basket", choice: opts.Basket, suits: suitsBasket,
-			names: usualNames(orders+" "+visits+" "+people, endings...), rivals: []string{orders, visits},
+			rivals: []string{orders, visits},
+			names:  slices.Concat(usualNames("basket order", endings...), []string{"name"}, usualNames(orders+" "+visits+" "+people, endings...)),
+			beside: map[string]string{"name": "lineitemname"}, // Shopify's number of an order
 		},
 		itemValue: {
 			flag: "item", choice: opts.Item, suits: suitsItem, many: true, rivals: []string{"product page movie track book", "item sku"},
@@ -82,6 +83,9 @@ func openBaskets(in *input, opts Options) (parser[rrwd.BasketItem], error) {
 // longBaskets reads rows that name their basket, and one item or a list of them.
 func (t *table) longBaskets() (parser[rrwd.BasketItem], error) {
 	in, opts := t.in, t.opts
+	if other := t.freeNamed(itemValue); opts.Item == "" && t.numbersLines() && len(other) > 0 {
+		return nil, t.askWhich(t.roles[itemValue], t.places[itemValue], other[0])
+	}
 	if opts.Label == "" {
 		t.addLabelColumn()
 	}
@@ -103,7 +107,7 @@ func (t *table) longBaskets() (parser[rrwd.BasketItem], error) {
 		var (
 			keys, labels []string
 			items        []rrwd.BasketItem
-			pairs        pairWatch
+			watch        = basketWatch{items: map[uint64]uint64{}}
 		)
 		err := t.each(func(values []string) (err error) {
 			item := rrwd.BasketItem{Basket: values[basketValue]}
@@ -123,21 +127,24 @@ func (t *table) longBaskets() (parser[rrwd.BasketItem], error) {
 			if err := errors.Join(checkUnrounded(item.Basket), checkUnrounded(item.Item)); err != nil {
 				return err
 			}
+			if values[itemValue] == "" && values[labelValue] != "" { // Shops give codes to only some of their products.
+				return badRow(errors.New("the item is empty"), func(a *Answer) { a.Options.Item, a.Options.Label = t.reference(t.places[labelValue]), "" })
+			}
 			if err := emitAll(emit, items); err != nil {
 				return err
 			}
 			labels = splitList(labels[:0], values[labelValue], "")
 			for i, item := range items {
-				if pairs.add(item); len(labels) == len(items) {
+				if watch.add(item); len(labels) == len(items) {
 					in.itemNames.add(item.Item, labels[i])
 				}
 			}
 			return nil
 		})
-		if err != nil || pairs.found {
+		if err != nil {
 			return err
 		}
-		return t.askAboutLoneItems(len(pairs.items))
+		return t.checkBaskets(watch)
 	}, err
 }
 
@@ -153,46 +160,6 @@ func (t *table) itemSeparator() (string, error) {
 		return "", ask(fmt.Errorf("a cell of %.40q may hold several items; say what parts them with --split, or say --split none", name), edits...)
 	}
 	return "", nil
-}
-
-// askAboutLoneItems refuses baskets that give no edge, unless the file is too short to tell or the user
-// has named both columns. A trial must earn its columns.
-func (t *table) askAboutLoneItems(baskets int) error {
-	const enough = 20
-	asked, edits := t.in.asked.Options, splits(t.column(t.places[itemValue]))
-	if t.opts.Split != "" || all(t.column(t.places[itemValue]), isBracketed) {
-		edits = nil
-	}
-	proposed := t.opts.Basket != asked.Basket || t.opts.Item != asked.Item
-	named := asked.Basket != "" && asked.Item != ""
-	if baskets < 2 || !proposed && edits == nil && (named || baskets < enough) {
-		return nil
-	}
-	t.in.row = 0
-	return ask(errors.New("no basket has two items, so there would be no edge; see --split and --matrix, or load it anyway with --basket, --item and --split none"), edits...)
-}
-
-// maxWatched bounds the keys that a check of the whole file remembers.
-const maxWatched = 1 << 20
-
-var watchSeed = maphash.MakeSeed()
-
-// A pairWatch looks for a basket with two items. It gives a huge file the benefit of the doubt.
-type pairWatch struct {
-	items map[uint64]uint64
-	found bool
-}
-
-func (w *pairWatch) add(row rrwd.BasketItem) {
-	if w.found {
-		return
-	}
-	if w.items == nil {
-		w.items = map[uint64]uint64{}
-	}
-	basket, item := maphash.String(watchSeed, row.Basket), maphash.String(watchSeed, row.Item)
-	earlier, seen := w.items[basket]
-	w.items[basket], w.found = item, seen && earlier != item || len(w.items) == maxWatched
 }
 
 var roundedNumber = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)

@@ -99,6 +99,11 @@ func (t *table) free() (places []int) {
 	return places
 }
 
+// freeNamed returns the free columns that have one of a role's usual names.
+func (t *table) freeNamed(role int) []int {
+	return slices.DeleteFunc(t.free(), func(place int) bool { return t.roles[role].find([]string{cellAt(t.names, place)}) < 0 })
+}
+
 // required returns the roles that need a column and pass a test.
 func (t *table) required(test func(i int) bool) (roles []int) {
 	for i, r := range t.roles {
@@ -200,11 +205,14 @@ func (t *table) askWhich(r role, places ...int) error {
 	if r.suits != nil && r.suits(t, places[0]) < min(r.suits(t, places[1]), 1) {
 		places = places[1:]
 	}
-	var edits []edit
+	return ask(problem, t.withEachColumn(r.flag, places)...)
+}
+
+func (t *table) withEachColumn(flag string, places []int) (edits []edit) {
 	for _, place := range places {
-		edits = append(edits, withColumn(r.flag, t.reference(place)))
+		edits = append(edits, withColumn(flag, t.reference(place)))
 	}
-	return ask(problem, edits...)
+	return edits
 }
 
 // tellsApart reports whether a column of keys parts rows that another joins, or one of values differs at all.

@@ -114,7 +114,9 @@ func openEdgeRows(in *input, opts Options) (parser[rrwd.Edge], error) {
 		} else if isMatrix {
 			return t.openMatrix(s)
 		}
-		err = t.openDelimited(s)
+		if err = t.openDelimited(s); err == nil {
+			err = t.askAboutSources(s)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -124,6 +126,23 @@ func openEdgeRows(in *input, opts Options) (parser[rrwd.Edge], error) {
 			func(a *Answer) { withKind(basketsKind)(a); withWide(a) })
 	}
 	return t.edgeList(), t.askAboutWeight()
+}
+
+// askAboutSources refuses a first column that is more than a key, as in "a: b c" and "a b<tab>4".
+func (t *table) askAboutSources(s sample) error {
+	if t.names != nil || s.precut || t.opts.Delimiter+t.opts.Source != "" {
+		return nil
+	}
+	endsInColon := func(cell string) bool { return strings.HasSuffix(cell, ":") }
+	isPair := func(cell string) bool { return len(strings.Fields(cell)) == 2 }
+	switch sources, targets := t.column(0), t.column(1); {
+	case s.delimiter == spaces && all(sources, endsInColon) && !slices.ContainsFunc(targets, endsInColon):
+		return ask(errors.New("the rows look like vertices with their neighbours; say --wide, or --source 1 if the colons belong to the keys"), withWide)
+	case s.delimiter == "\t" && s.width == 2 && all(sources, isPair) && all(targets, isNumber):
+		return ask(errors.New("blanks could part the cells as tabs do; say --delimiter space or --delimiter tab"),
+			func(a *Answer) { a.Options.Delimiter = "space" }, func(a *Answer) { a.Options.Delimiter = "tab" })
+	}
+	return nil
 }
 
 func (t *table) edgeList() parser[rrwd.Edge] {
@@ -136,6 +155,13 @@ func (t *table) edgeList() parser[rrwd.Edge] {
 				t.in.declareNamed(kind)
 			}
 			source := values[sourceValue]
+			if target := values[targetValue]; target != "" && separator == "" && !isList(target) { // Most rows are one edge.
+				weight, err := weights.parse(values[weightValue])
+				if err != nil {
+					return err
+				}
+				return emit(rrwd.Edge{Source: source, Target: target, Weight: weight})
+			}
 			if targets = splitList(targets[:0], values[targetValue], separator); cellAt(targets, 0) == "" {
 				if weight := values[weightValue]; weight != "" && weight != "0" {
 					return fmt.Errorf("%.40q has the weight %.40q but no target", source, weight)

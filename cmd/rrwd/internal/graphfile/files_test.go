@@ -230,3 +230,22 @@ func TestExportedParquetImportsAgain(t *testing.T) {
 	assert.Equal(t, want, edges)
 	assert.Equal(t, graphfile.Directed, summary.Direction)
 }
+
+func TestFileThatUnpacksTooFarGivesNoRow(t *testing.T) {
+	var packed bytes.Buffer
+	writer, err := zstd.NewWriter(&packed, zstd.WithEncoderLevel(zstd.SpeedFastest))
+	require.NoError(t, err)
+	rows := bytes.Repeat([]byte("a,b\n"), 1<<18)
+	for range 200 {
+		_, err := writer.Write(rows)
+		require.NoError(t, err)
+	}
+	require.NoError(t, writer.Close())
+	path := filepath.Join(t.TempDir(), "edges.csv.zst")
+	require.NoError(t, os.WriteFile(path, packed.Bytes(), 0o600))
+	files, err := graphfile.OpenFiles(t.Context(), []string{path}, options{})
+	require.NoError(t, err)
+	defer files.Close()
+	_, err = graphfile.Join(files, options{}, graphfile.Edges)
+	require.ErrorContains(t, err, "unpacks to more than the limit")
+}

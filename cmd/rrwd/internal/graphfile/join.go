@@ -33,6 +33,7 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 			return nil, askForSheet(files, sheet, opts, open)
 		}
 		opts := opts
+		opts.joined = files.members || len(files.paths) > 1
 		if name = f.name; opts.Format == "" && sifName.MatchString(name) {
 			opts.Format = SIF
 		}
@@ -55,7 +56,10 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 	}
 	all := &input{Summary: reader.Summary(), itemNames: itemNames{}}
 	return &Reader[T]{in: all, parse: func(emit func(T) error) error {
-		var done Summary
+		var (
+			done       Summary
+			unanswered error
+		)
 		soFar := Answer{Kind: reader.in.asked.Kind, Options: opts}
 		for model := name; reader != nil; {
 			if done.Values == 0 {
@@ -84,12 +88,17 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 			if done = done.plus(reader.Summary()); len(all.itemNames) > 0 {
 				done.Labels = len(all.itemNames)
 			}
-			all.Summary = done
+			if all.Summary = done; unanswered == nil && reader.in.unanswered != nil {
+				unanswered = files.blame(name, reader.in.locate(reader.in.unanswered))
+			}
 			if reader, err = next(); err != nil && done.Values > 0 {
 				return files.offerOnly(err, model, name, soFar)
 			} else if err != nil {
 				return err
 			}
+		}
+		if done.Values == 0 {
+			return unanswered
 		}
 		return nil
 	}}, nil

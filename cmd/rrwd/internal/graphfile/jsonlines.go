@@ -56,6 +56,9 @@ func (t *table) openObjects() error {
 		}
 		t.in.rows = append(t.in.rows, cells)
 	}
+	if t.kind == messagesKind && slices.Contains(t.names, "bot_id") { // In Slack, only a bot has a "username".
+		t.roles[messageAuthor].names = []string{"user"}
+	}
 	err := t.place()
 	// The rows of a file that is one object may lie in one of its arrays.
 	if q, asks := errors.AsType[*Question](err); asks && len(t.sample) == 1 && t.opts.Records == "" {
@@ -208,19 +211,15 @@ func (j *jsonLines) token() (string, jsontext.Kind, error) {
 }
 
 // put fills a cell. Writers often leave a member out until it has a value, so a path that is new can
-// still take an optional role.
+// still take a role that has no column.
 func (j *jsonLines) put(path, text string, inList bool) {
 	t := j.table
 	column, known := j.columns[path]
 	if !known {
-		if column = len(t.names); column >= maxPaths && (t.places == nil || !j.takesRole(path, column)) {
+		if hasRole := t.places != nil && j.takeRole(path); !hasRole && len(t.names) >= maxPaths {
 			return
 		}
-		path = strings.Clone(path)
-		j.columns[path], t.names, t.width = column, append(t.names, path), column+1
-		j.cells, j.present = append(j.cells, ""), append(j.present, false)
-		if t.places != nil {
-			j.takesRole(path, column)
+		if column = j.addColumn(strings.Clone(path)); t.places != nil {
 			t.report()
 		}
 	}
@@ -229,10 +228,20 @@ func (j *jsonLines) put(path, text string, inList bool) {
 	}
 }
 
-func (j *jsonLines) takesRole(path string, column int) bool {
-	for i, r := range j.table.roles {
-		if j.table.places[i] < 0 && r.choice == "" && r.find([]string{path}) == 0 {
-			j.table.places[i] = column
+func (j *jsonLines) addColumn(path string) (column int) {
+	t := j.table
+	column = len(t.names)
+	j.columns[path], t.names, t.width = column, append(t.names, path), column+1
+	j.cells, j.present = append(j.cells, ""), append(j.present, false)
+	return column
+}
+
+// takeRole gives the next column the role that its path names, if that has no column yet.
+func (j *jsonLines) takeRole(path string) bool {
+	t := j.table
+	for i, r := range t.roles {
+		if t.places[i] < 0 && r.choice != NoColumn && r.find([]string{path}) == 0 {
+			t.places[i] = len(t.names)
 			return true
 		}
 	}

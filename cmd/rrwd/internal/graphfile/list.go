@@ -13,6 +13,14 @@ const listMark = "\x00"
 
 func isList(cell string) bool { return cell != "" && cell[0] == listMark[0] }
 
+// joinList returns the text that a list holds in pieces.
+func joinList(cell string) string {
+	if isList(cell) {
+		return strings.ReplaceAll(cell, listMark, "")
+	}
+	return cell
+}
+
 // separators are what people put between the items of one cell.
 var separators = []string{"|", ";", ",", "\n"}
 

@@ -6,7 +6,6 @@ import (
 	"hash/maphash"
 	"io"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/rrwd/rrwd"
@@ -23,12 +22,12 @@ const (
 func messageRoles(opts Options) []role {
 	at := timeRole(opts)
 	at.optional, at.guess = opts.Time == NoColumn, nil // crowds without times are seldom what was meant
-	at.names = slices.Concat(usualNames("sent posted published", "at", "", "time", "date"), at.names, []string{"timeus"})
-	const people = "author user sender fromuser from account actor"
+	at.names = slices.Concat(usualNames("sent posted published", "at", "", "time", "date"), []string{"dateunixtime"}, at.names, []string{"timeus", "timestampms"})
+	const people = "author commentauthor user sender fromuser from account actor"
 	return []role{
 		// A display name comes last, since two people may share it.
 		messageAuthor: {flag: "author", choice: opts.Author, suits: suitsAuthor, defining: true, names: slices.Concat(
-			[]string{"author", "user"}, usualNames(people, "acct", "handle", "screenname", "username", "login"), []string{"screenname", "username"},
+			[]string{"author", "commentauthor", "user"}, usualNames(people, "acct", "handle", "screenname", "username", "login"), []string{"screenname", "username"},
 			usualNames(people, "idstr", "id", "did"), usualNames("sender fromuser handle nick from account actor did", ""), usualNames(people, "name"))},
 		messageTime: at,
 		messageText: {
@@ -57,20 +56,23 @@ func openMessages(in *input, opts Options) (parser[rrwd.Message], error) {
 	if q, asks := errors.AsType[*Question](err); asks && t != nil && t.lacksOnlyTime() {
 		q.edits = append(q.edits, withColumn("time", NoColumn))
 	}
+	if isQuestion(err) && opts.joined && t != nil && t.hasObjects() {
+		err = t.awaitMessages(err)
+	}
 	if err != nil {
 		return nil, err
+	}
+	if objects, ok := t.dialect.(*jsonLines); ok && opts.Text == "" {
+		objects.addWholeTexts()
 	}
 	times, err := t.times(messageTime)
 	return func(emit func(rrwd.Message) error) error {
 		said := map[uint64]uint64{}
 		return t.each(func(values []string) (err error) {
-			m := rrwd.Message{Author: values[messageAuthor], Text: values[messageText], ID: values[messageID]}
+			m := rrwd.Message{Author: values[messageAuthor], Text: wholeText(joinList(values[messageText]), values[messageID+1:]), ID: values[messageID]}
 			if m.Author == deletedAuthor {
 				in.Others++
 				return nil
-			}
-			if isList(m.Text) {
-				m.Text = strings.ReplaceAll(m.Text, listMark, "")
 			}
 			if m.At, err = times.parse(values[messageTime]); err != nil {
 				return err
@@ -84,6 +86,19 @@ func openMessages(in *input, opts Options) (parser[rrwd.Message], error) {
 			return emit(m)
 		})
 	}, err
+}
+
+// awaitMessages reads on in one of several files whose first objects are no messages, such as a list of
+// channels or a day when only bots wrote. Its question stands only if no file has a message.
+func (t *table) awaitMessages(question error) error {
+	for i, r := range t.roles {
+		t.places[i], _ = t.chosen(r) // A column that is missing may yet appear.
+	}
+	if t.places[messageAuthor] >= 0 && t.places[messageText] >= 0 {
+		return question
+	}
+	t.in.unanswered, t.conditions = question, nil
+	return t.placeConditions()
 }
 
 func (t *table) lacksOnlyTime() bool {
@@ -104,12 +119,8 @@ func (t *table) checkID(said map[uint64]uint64, m rrwd.Message) error {
 		said[id] = content
 		return nil
 	}
-	var edits []edit
-	for _, place := range t.free() {
-		if cells := t.column(place); distinct(cells) == len(t.sample) && t.roles[messageID].find([]string{cellAt(t.names, place)}) == 0 {
-			edits = append(edits, withColumn("id", t.reference(place)))
-		}
-	}
+	unique := slices.DeleteFunc(t.freeNamed(messageID), func(place int) bool { return distinct(t.column(place)) < len(t.sample) })
+	edits := t.withEachColumn("id", unique)
 	return ask(fmt.Errorf("two different messages have the id %.40q; say --id none, or --id %s to keep only the first",
 		m.ID, t.reference(t.places[messageID])), append(edits, withColumn("id", NoColumn))...)
 }

@@ -42,6 +42,8 @@ type Options struct {
 	Key        string // the node attribute that holds the key, or "id"; in a file of labels, its column
 	Decimal    string // "." or ","
 	TimeFormat string // dmy, mdy, unix, unix-ms, excel, or a layout of package time
+
+	joined bool // the file is one of several
 }
 
 // Validate reports options that no file could satisfy.

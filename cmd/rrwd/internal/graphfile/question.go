@@ -77,6 +77,8 @@ type inquiry struct {
 	trial     bool
 	rows      [][]string
 	otherwise func() []edit // for a question that its own edits do not solve
+	// unanswered is why one of several files gave nothing, which matters only if they all do.
+	unanswered error
 }
 
 // keepStart must be called before the first line of the table is read.
@@ -154,7 +156,7 @@ func (a *Answer) sameAs(b Answer) bool {
 // read reads in as the answer says, and notes what that gives.
 func (a *Answer) read(in *input) (err error) {
 	opts := a.Options
-	opts.OnBadRow = nil
+	opts.OnBadRow, opts.joined = nil, false
 	for err = opts.Validate(); err == nil && in.Lines < opts.Skip; {
 		_, err = in.line()
 	}

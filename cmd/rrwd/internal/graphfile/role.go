@@ -13,6 +13,8 @@ type role struct {
 	choice   string   // the flag's value: a name, a number or NoColumn
 	names    []string // usual names, simplified, the likeliest first
 	partners []string // if set, the name that goes with each of names
+	// beside has vague names that count only if the header also has the name that they map to.
+	beside map[string]string
 	// rivals are groups of stems, of which none is likelier than another in its group.
 	rivals   []string
 	optional bool
@@ -88,7 +90,7 @@ func (r role) find(header []string) int {
 	unpaired := -1
 	for i, name := range names {
 		place, found := places[name]
-		if !found || name == "" {
+		if _, vouched := places[r.beside[name]]; !found || name == "" || r.beside[name] != "" && !vouched && !r.wantsName() {
 			continue
 		}
 		if partners == nil {

@@ -41,7 +41,7 @@ func counts(cells []string) bool {
 
 func distinct(cells []string) int { return len(slices.Compact(slices.Sorted(slices.Values(cells)))) }
 
-var measureName = regexp.MustCompile(`(?i)quantity|qty|price|amount|total|cost`)
+var measureName = regexp.MustCompile(`(?i)quantity|qty|price|amount|total|cost|score$|rating$|likes$|replies$|(?:^|[ _.])count$`)
 
 // suitsKey prefers a column with many different values.
 func suitsKey(t *table, place int) int {

@@ -1,13 +1,10 @@
 package graphfile
 
 import (
-	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // A dialect turns lines into rows of cells, and counts the lines it passes over.
@@ -136,137 +133,4 @@ func cellAt(cells []string, place int) string {
 		return ""
 	}
 	return cells[place]
-}
-
-// eachRow visits the rows that --where keeps. An error of visit that is no [Question] blames the row.
-func (t *table) eachRow(visit func(cells []string) error) (err error) {
-	in := t.in
-	for cells := []string(nil); ; {
-		cells, err = t.dialect.read(in, cells)
-		switch {
-		case err == nil:
-			if err = t.take(cells, visit); err == nil {
-				continue
-			}
-		case isEnd(err) || errors.Is(err, errFarEnough):
-			if in.Values == 0 && in.Bad+in.Others > 0 {
-				in.row = 0
-				return ask(errors.New("none of the rows can be read"))
-			}
-			return nil
-		case !isQuestion(err):
-			return err
-		}
-		if cells == nil || t.hasObjects() {
-			cells = []string{in.rowText}
-		}
-		if err := t.skipBad(cells, err); err != nil {
-			return err
-		}
-	}
-}
-
-func (t *table) take(cells []string, visit func(cells []string) error) error {
-	if t.header != nil && cells[0] == t.header[0] && slices.Equal(cells, t.header) {
-		t.in.notData()
-		return nil
-	}
-	if len(cells) > t.width && filled(cells[t.width:]) > 0 {
-		return t.misshapen(fmt.Errorf("the row %.40q has more than the table's %d columns", cells[:t.width+1], t.width))
-	}
-	if t.conditions == nil {
-		return visit(cells)
-	}
-	passes, err := t.passes(cells)
-	if passes {
-		return visit(cells)
-	} else if err == nil {
-		t.in.Filtered++
-	}
-	return err
-}
-
-// misshapen blames a row of the wrong length, or the table if it has many.
-func (t *table) misshapen(problem error) error {
-	if t.opts.SkipBad == "" && t.couldBeWide() && t.isRagged() {
-		return ask(fmt.Errorf("%w; --wide reads rows of any length", problem), withWide)
-	}
-	return problem
-}
-
-// skipBad passes over a bad row if the user allows it, and otherwise asks.
-func (t *table) skipBad(cells []string, err error) error {
-	q, asks := errors.AsType[*Question](err)
-	switch {
-	case errors.Is(err, errStopped), asks && !q.badRow:
-		return err
-	case t.opts.SkipBad != "":
-		if t.in.Bad++; t.opts.OnBadRow == nil {
-			return nil
-		}
-		return t.opts.OnBadRow(t.in.row, err, cells)
-	case !asks:
-		q = badRow(err)
-	}
-	return ask(fmt.Errorf("%w; --skip-bad FILE leaves out such rows and writes them there", err),
-		append([]edit{func(a *Answer) { a.Options.SkipBad = "bad-rows.csv" }}, q.edits...)...)
-}
-
-// each visits every row, with one value for each role: "" where there is none.
-func (t *table) each(visit func(values []string) error) error {
-	values := make([]string, len(t.roles))
-	return t.eachRow(func(cells []string) error {
-		for i, place := range t.places {
-			r, value := &t.roles[i], cellAt(cells, place)
-			switch {
-			case value == "" && r.defining && t.hasObjects() && !t.dialect.has(cells, place):
-				t.in.Others++
-				return nil
-			case value == "" && !r.optional && t.hasObjects() && !t.dialect.has(cells, place):
-				return fmt.Errorf("the object has no %q", cellAt(t.names, place))
-			case value == "" && !r.optional && !t.dialect.has(cells, place):
-				return t.misshapen(fmt.Errorf("the row %.40q has no column %d for the %s", cells, place+1, r.flag))
-			case isList(value) && !r.many && t.hasObjects():
-				return fmt.Errorf("%q must be a string or a number", t.names[place])
-			case t.clock > 0 && place == t.clock-1 && value != "":
-				value = strings.TrimSpace(value + " " + cellAt(cells, t.clock))
-			}
-			values[i] = value
-		}
-		return visit(values)
-	})
-}
-
-// ahead returns the coming values of one role, or of every column for -1, without consuming them.
-func (t *table) ahead(role int) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		var cells []string
-		var err error
-		for in := t.in.lookAhead(); ; {
-			cells, err = t.dialect.read(in, cells)
-			if err != nil && !isQuestion(err) {
-				return // The real reading reports the error in its turn.
-			}
-			for place, cell := range cells {
-				if (role < 0 || place == t.places[role]) && !yield(cell) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// emitAll emits the values of one row, or none of them if one is invalid.
-func emitAll[T Value](emit func(T) error, values []T) error {
-	for _, value := range values[min(1, len(values)):] {
-		if err := value.Validate(); err != nil {
-			return err
-		}
-	}
-	for _, value := range values {
-		if err := emit(value); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"compress/bzip2"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"regexp"
 
@@ -97,7 +99,22 @@ func (a *allowance) decompress(r io.Reader) (_ *bufio.Reader, compressed bool, _
 	return raw, false, nil
 }
 
-// onDisk copies r to a scratch file, for formats that are read from their end.
+// checkStart unpacks a file for as long as it outruns its allowance, which most never do. One that is
+// past the limit is so refused before its rows are parsed, which takes many times as long.
+func checkStart(file io.ReaderAt) error {
+	const step = 4 << 20
+	a := newAllowance()
+	plain, compressed, err := a.decompress(a.earning(io.NewSectionReader(file, 0, math.MaxInt64)))
+	for outruns := compressed; outruns && err == nil; outruns = a.left < unpackedBase {
+		_, err = plain.Discard(step)
+	}
+	if errors.Is(err, errUnpacksTooFar) {
+		return err
+	}
+	return nil // The real reading reports any other error in its turn.
+}
+
+// onDisk copies r to a scratch file, for what is read twice or from its end.
 func onDisk(r io.Reader, use func(file *os.File, size int64) error) error {
 	file, err := os.CreateTemp("", "rrwd-")
 	if err != nil {

@@ -135,28 +135,21 @@ func (t *table) eachNumbered(visit func(id string, cells []string) error) error 
 
 // spooled calls read with the hash of the text to come, and a way to read it again. A pipe cannot be
 // read twice, so the text waits in a file.
-func spooled(in *input, read func(hash string, rewind func()) error) (err error) {
-	spool, err := os.CreateTemp("", "rrwd-table-")
-	if err != nil {
-		return err
-	}
-	// Where an open file can lose its name, not even a kill leaves it behind.
-	if os.Remove(spool.Name()) != nil {
-		defer func() { err = errors.Join(err, os.Remove(spool.Name())) }()
-	}
-	defer func() { err = errors.Join(err, spool.Close()) }()
-
-	hash := sha256.New()
-	size, end := io.Copy(io.MultiWriter(spool, hash), in.remainder())
-	if end == nil {
-		end = io.EOF
-	} else if !errors.Is(end, errFarEnough) {
-		return end
-	}
-	summary := in.Summary
-	rewind := func() {
-		in.src, in.rest, in.err, in.Summary = io.MultiReader(io.NewSectionReader(spool, 0, size), failing{end}), "", nil, summary
-	}
-	rewind()
-	return read(hex.EncodeToString(hash.Sum(nil)[:fileHashBytes]), rewind)
+func spooled(in *input, read func(hash string, rewind func()) error) error {
+	hash, text, end := sha256.New(), in.remainder(), io.EOF
+	whole := readFunc(func(p []byte) (int, error) {
+		n, err := text.Read(p)
+		if errors.Is(err, errFarEnough) { // A trial has only the start of the file.
+			end, err = err, io.EOF
+		}
+		return n, err
+	})
+	return onDisk(io.TeeReader(whole, hash), func(spool *os.File, size int64) error {
+		summary := in.Summary
+		rewind := func() {
+			in.src, in.rest, in.err, in.Summary = io.MultiReader(io.NewSectionReader(spool, 0, size), failing{end}), "", nil, summary
+		}
+		rewind()
+		return read(hex.EncodeToString(hash.Sum(nil)[:fileHashBytes]), rewind)
+	})
 }
