@@ -19,7 +19,7 @@ func openLabels(i *importer, input *graphfile.Files) (source, error) {
 	if i.load.Queue || i.show || len(i.settings) > 0 {
 		return source{}, usagef("labels take effect at once and leave the graph alone, so they take no --queue, --show or --set")
 	}
-	return openSource(i, input, graphfile.Names, func(c *rrwd.Client, ctx context.Context, labels iter.Seq2[rrwd.Label, error], options rrwd.ImportOptions,
+	return openSource(i, input, graphfile.Labels, func(c *rrwd.Client, ctx context.Context, labels iter.Seq2[rrwd.Label, error], options rrwd.ImportOptions,
 	) (rrwd.ImportReport, error) {
 		return rrwd.ImportReport{}, c.ImportLabels(ctx, labels, options.Replace)
 	})

@@ -100,7 +100,7 @@ func (f StreamFiles) read() (messages []labelledMessage, err error) {
 	}
 	if f.Labels != "" {
 		return messages, readFile(f.Labels, func(r io.Reader) error {
-			labels, err := graphfile.Labels(r)
+			labels, err := graphfile.AuthorClasses(r)
 			for i, m := range messages {
 				messages[i].label = labels[m.Author]
 			}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,8 +62,6 @@ func openBaskets(in *input, opts Options) (parser[rrwd.BasketItem], error) {
 		return nil, err
 	case opts.Wide:
 		return t.openWideBaskets()
-	case t.hasObjects() && opts.Matrix:
-		return nil, errNoMatrix
 	case t.hasObjects():
 		err = t.openObjects()
 	default:
@@ -99,11 +96,11 @@ func (t *table) longBaskets() (parser[rrwd.BasketItem], error) {
 		(separator != "" || slices.ContainsFunc(t.column(t.places[itemValue]), isList)) {
 		return nil, t.askWhich(role{flag: "basket"}, id, basket)
 	}
-	in.itemNames = itemNames{}
+	in.itemLabels = itemLabels{}
 	weights := newWeights(in, opts, t.ahead(basketWeightValue))
 	times, err := t.times(timeValue)
 	return func(emit func(rrwd.BasketItem) error) error {
-		defer in.itemNames.summarize(&in.Summary, opts.Label != "")
+		defer in.itemLabels.summarize(&in.Summary, opts.Label != "")
 		var (
 			keys, labels []string
 			items        []rrwd.BasketItem
@@ -136,7 +133,7 @@ func (t *table) longBaskets() (parser[rrwd.BasketItem], error) {
 			labels = splitList(labels[:0], values[labelValue], "")
 			for i, item := range items {
 				if watch.add(item); len(labels) == len(items) {
-					in.itemNames.add(item.Item, labels[i])
+					in.itemLabels.add(item.Item, labels[i])
 				}
 			}
 			return nil
@@ -170,16 +167,4 @@ func checkUnrounded(key string) error {
 		return fmt.Errorf("a spreadsheet has rounded the key %q; export that column as text", key)
 	}
 	return nil
-}
-
-// parseWhole returns the weight of a basket in a cell: 0 if it is empty.
-func (w *weights) parseWhole(cell string) (int, error) {
-	if cell == "" {
-		return 0, nil
-	}
-	weight, err := w.parse(cell)
-	if err == nil && (weight < 1 || weight > 1e6 || weight != math.Trunc(weight)) {
-		err = fmt.Errorf("weight %.40q is not a whole number from 1 to a million", cell)
-	}
-	return int(weight), err
 }

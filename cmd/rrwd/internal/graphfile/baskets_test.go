@@ -88,7 +88,7 @@ var basketRefusals = []refusal{
 	{"basket,item\n1,", options{}, `^line 2: .*item is empty`},
 	{"milk,jam\nbread,jam\ntea,jam,milk", options{}, `^line 3: .*--wide`},
 	{"graph [ ]", options{}, `holds edges`},
-	{`{"items":["a"]}`, options{Wide: true}, `--wide reads delimited text`},
+	{`{"items":["a"]}`, options{Wide: true}, `--wide and --matrix read delimited text`},
 	{"Sales\n\nmilk,jam\ntea", options{Wide: true}, `^line 1: "Sales" could be a title.*--skip 1`},
 	{"milk,jam\ntea,\xe9", options{Wide: true}, `^line 2: .*not UTF-8`},
 }

@@ -1,14 +1,15 @@
-// Package graphfile reads edges, baskets and messages from files as they are
-// published, and writes edges, clusters and communities for other tools to open.
+// Package graphfile reads edges, baskets, messages and labels from files as they are
+// published, and writes what rrwd exports.
 //
 // Reading is layered, and each layer streams:
 //
-//	input     bytes to numbered lines: gzip, byte-order mark, line ends, look-ahead
+//	Files     paths to unpacked files: folders, archives, sheets, Parquet
+//	input     bytes to numbered lines: byte-order mark, line ends, look-ahead
 //	dialect   lines to cells: delimited text or JSON
 //	table     cells to roles: which column is the source, the item, the time
 //	Reader    roles to validated values, and a [Summary]
 //
-// Matrix Market, GraphML, GML and Pajek have no columns to find, and go from
+// The formats of graphs, such as GraphML, have no columns to find, and go from
 // the input straight to edges.
 //
 // Whatever can be read in two ways is settled by the file itself, or refused with a [Question].

@@ -27,7 +27,7 @@ func checkAnswers(t *testing.T, text string, err error) {
 		case "messages":
 			_, _, err = readAll(graphfile.Messages, r, a.Options)
 		default:
-			_, _, err = readAll(graphfile.Names, r, a.Options)
+			_, _, err = readAll(graphfile.Labels, r, a.Options)
 		}
 		require.NoError(t, err, "%+v", a)
 	}
@@ -121,7 +121,7 @@ func FuzzTables(f *testing.F) {
 		case 2:
 			checkReading(t, graphfile.Messages, text, opts)
 		default:
-			checkReading(t, graphfile.Names, text, opts)
+			checkReading(t, graphfile.Labels, text, opts)
 		}
 	})
 }

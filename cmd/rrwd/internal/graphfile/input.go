@@ -32,7 +32,7 @@ func isEnd(err error) bool { return errors.Is(err, io.EOF) }
 // An input cuts text into lines and keeps the tally of what became of them.
 // Lines are slices of large blocks, so a line costs no allocation.
 type input struct {
-	itemNames itemNames
+	itemLabels itemLabels
 	Summary
 	inquiry
 	lastDirection string // the word that declareNamed saw last

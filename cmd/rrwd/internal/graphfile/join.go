@@ -54,7 +54,7 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 	case reader == nil:
 		return nil, errors.New("it holds no file of data")
 	}
-	all := &input{Summary: reader.Summary(), itemNames: itemNames{}}
+	all := &input{Summary: reader.Summary(), itemLabels: itemLabels{}}
 	return &Reader[T]{in: all, parse: func(emit func(T) error) error {
 		var (
 			done       Summary
@@ -83,10 +83,10 @@ func Join[T Value](files *Files, opts Options, open func(io.Reader, Options) (*R
 				}
 			}
 			for label := range reader.ItemLabels() {
-				all.itemNames.add(label.Vertex, label.Label)
+				all.itemLabels.add(label.Vertex, label.Label)
 			}
-			if done = done.plus(reader.Summary()); len(all.itemNames) > 0 {
-				done.Labels = len(all.itemNames)
+			if done = done.plus(reader.Summary()); len(all.itemLabels) > 0 {
+				done.Labels = len(all.itemLabels)
 			}
 			if all.Summary = done; unanswered == nil && reader.in.unanswered != nil {
 				unanswered = files.blame(name, reader.in.locate(reader.in.unanswered))

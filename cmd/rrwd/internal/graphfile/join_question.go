@@ -43,13 +43,6 @@ func (r *Reader[T]) sample() (first []string, _ error) {
 	return first, nil
 }
 
-func noteFirst[T Value](first []string, value T) []string {
-	if len(first) < 2 {
-		return append(first, Describe(value))
-	}
-	return first
-}
-
 // offerOnly answers a problem with a file in a folder or an archive by reading only the good one, or
 // those with its ending.
 func (f *Files) offerOnly(problem error, good, bad string, answer Answer) error {

@@ -11,8 +11,6 @@ import (
 	"github.com/rrwd/rrwd"
 )
 
-var errNoMatrix = errors.New("--matrix reads rows of cells, and these are objects")
-
 // A square says which of its names a table of numbers has, if it has a row for each column.
 type square struct {
 	size             int

@@ -63,9 +63,9 @@ func TestEmptyFileOfMessages(t *testing.T) {
 }
 
 func TestLabels(t *testing.T) {
-	labels, err := graphfile.Labels(strings.NewReader("id,label\nana,sport\n007,news\n"))
+	labels, err := graphfile.AuthorClasses(strings.NewReader("id,label\nana,sport\n007,news\n"))
 	require.NoError(t, err)
 	assert.Equal(t, map[string]string{"ana": "sport", "007": "news"}, labels)
-	_, err = graphfile.Labels(strings.NewReader("id,label\nana,sport\nana,news\n"))
+	_, err = graphfile.AuthorClasses(strings.NewReader("id,label\nana,sport\nana,news\n"))
 	require.ErrorContains(t, err, "two labels")
 }

@@ -15,7 +15,7 @@ type Value interface{ Validate() error }
 // A Reader streams the values of one file, once.
 type Reader[T Value] struct {
 	in    *input
-	parse func(emit func(T) error) error
+	parse parser[T]
 }
 
 // openReader opens a file as one kind of table.
@@ -61,3 +61,6 @@ func (r *Reader[T]) All() iter.Seq2[T, error] {
 
 // Summary describes what has been read. It is complete once All has ended.
 func (r *Reader[T]) Summary() Summary { return r.in.Summary }
+
+// A parser emits the values of an open table.
+type parser[T Value] = func(emit func(T) error) error

@@ -36,7 +36,7 @@ func usualRoles(kind string) []role {
 	case messagesKind:
 		return messageRoles(Options{Time: NoColumn})
 	}
-	return nameRoles(Options{})
+	return labelRoles(Options{})
 }
 
 // usualNames spells each of the stems with each of the endings.

@@ -1,6 +1,7 @@
 package graphfile
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -59,7 +60,11 @@ func newTable(in *input, kind string, roles []role, opts Options) (*table, error
 		return nil, fmt.Errorf("a %s file holds edges and nothing else", in.Format)
 	}
 	opts.Header = opts.Header || in.named
-	return &table{in: in, kind: kind, opts: opts, roles: roles}, nil
+	t := &table{in: in, kind: kind, opts: opts, roles: roles}
+	if t.hasObjects() && (opts.Wide || opts.Matrix) {
+		return nil, errors.New("--wide and --matrix read delimited text or arrays, and these are objects")
+	}
+	return t, nil
 }
 
 func (t *table) hasObjects() bool { return t.in.Format == JSONLines && !t.in.precut }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"regexp"
 
 	"github.com/klauspost/compress/zstd"
@@ -112,21 +111,4 @@ func checkStart(file io.ReaderAt) error {
 		return err
 	}
 	return nil // The real reading reports any other error in its turn.
-}
-
-// onDisk copies r to a scratch file, for what is read twice or from its end.
-func onDisk(r io.Reader, use func(file *os.File, size int64) error) error {
-	file, err := os.CreateTemp("", "rrwd-")
-	if err != nil {
-		return err
-	}
-	if os.Remove(file.Name()) != nil { // without a name, not even a kill leaves it behind
-		defer os.Remove(file.Name())
-	}
-	defer file.Close()
-	size, err := io.Copy(file, r)
-	if err != nil {
-		return err
-	}
-	return use(file, size)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 )
@@ -101,4 +102,16 @@ func (w *weights) parseUnnamed(cell string) (float64, error) {
 		cell = ""
 	}
 	return w.parse(cell)
+}
+
+// parseWhole returns the weight of a basket in a cell: 0 if it is empty.
+func (w *weights) parseWhole(cell string) (int, error) {
+	if cell == "" {
+		return 0, nil
+	}
+	weight, err := w.parse(cell)
+	if err == nil && (weight < 1 || weight > 1e6 || weight != math.Trunc(weight)) {
+		err = fmt.Errorf("weight %.40q is not a whole number from 1 to a million", cell)
+	}
+	return int(weight), err
 }

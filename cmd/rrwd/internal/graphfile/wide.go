@@ -1,19 +1,12 @@
 package graphfile
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"io"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rrwd/rrwd"
 )
-
-const fileHashBytes = 8
 
 // isMissing reports whether a cell is how pandas, R or a database spells a missing value.
 func isMissing(cell string) bool {
@@ -26,9 +19,6 @@ func isMissing(cell string) bool {
 
 // openWide opens a table whose rows are lists of keys. keys drops the cells of a row that are none.
 func (t *table) openWide() (keys func(cells []string) []string, _ error) {
-	if t.hasObjects() {
-		return nil, errors.New("--wide reads delimited text or arrays, and these are objects")
-	}
 	opts := t.opts
 	opts.Wide = t.kind == basketsKind // A basket may be one hashtag, but networkx begins its lists with "#name.py".
 	s := bestSample(t.in, opts, sample.splitRows)
@@ -124,32 +114,4 @@ func (s sample) splitRows() (score int) {
 		return score / 20
 	}
 	return score
-}
-
-// eachNumbered is eachRow with an id for each row, made of the file's hash and the line.
-func (t *table) eachNumbered(visit func(id string, cells []string) error) error {
-	return spooled(t.in, func(hash string, _ func()) error {
-		return t.eachRow(func(cells []string) error { return visit(hash+":"+strconv.Itoa(t.in.row), cells) })
-	})
-}
-
-// spooled calls read with the hash of the text to come, and a way to read it again. A pipe cannot be
-// read twice, so the text waits in a file.
-func spooled(in *input, read func(hash string, rewind func()) error) error {
-	hash, text, end := sha256.New(), in.remainder(), io.EOF
-	whole := readFunc(func(p []byte) (int, error) {
-		n, err := text.Read(p)
-		if errors.Is(err, errFarEnough) { // A trial has only the start of the file.
-			end, err = err, io.EOF
-		}
-		return n, err
-	})
-	return onDisk(io.TeeReader(whole, hash), func(spool *os.File, size int64) error {
-		summary := in.Summary
-		rewind := func() {
-			in.src, in.rest, in.err, in.Summary = io.MultiReader(io.NewSectionReader(spool, 0, size), failing{end}), "", nil, summary
-		}
-		rewind()
-		return read(hex.EncodeToString(hash.Sum(nil)[:fileHashBytes]), rewind)
-	})
 }

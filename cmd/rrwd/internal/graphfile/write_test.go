@@ -82,7 +82,7 @@ func TestWrittenLabelsReadBackExactly(t *testing.T) {
 			labels := rapid.MapOf(awkwardKeys(), notBlank).Draw(t, "labels")
 			var file strings.Builder
 			require.NoError(t, graphfile.WriteLabels(&file, format, labels))
-			got, _ := mustRead(t, graphfile.Names, file.String(), options{})
+			got, _ := mustRead(t, graphfile.Labels, file.String(), options{})
 			require.Len(t, got, len(labels), file.String())
 			for _, l := range got {
 				require.Equal(t, labels[l.Vertex], l.Label, file.String())

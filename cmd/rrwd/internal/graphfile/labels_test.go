@@ -21,7 +21,7 @@ func TestNamesFindsTheKeyAndTheLabel(t *testing.T) {
 		`{"id": 7, "tags": ["a"], "title": "Red tent"}`:          {},
 		"id,sku,name,short\n1,7,A tent that is red,Red tent\n\n": {Key: "sku", Label: "short"},
 	} {
-		got, _ := mustRead(t, graphfile.Names, text, opts)
+		got, _ := mustRead(t, graphfile.Labels, text, opts)
 		assert.Equal(t, []rrwd.Label{{Vertex: "7", Label: "Red tent"}}, got, text)
 	}
 }

@@ -13,8 +13,8 @@ import (
 // maxNames bounds the names that are counted for one item, since a column may differ in every row.
 const maxNames = 8
 
-// itemNames counts the names that a file of baskets gives each item.
-type itemNames map[string]*tally
+// itemLabels counts the names that a file of baskets gives each item.
+type itemLabels map[string]*tally
 
 // A tally has an item's names, the commonest first and of equals the latest.
 type tally struct {
@@ -44,7 +44,7 @@ func (t *table) addLabelColumn() {
 	t.report()
 }
 
-func (n itemNames) add(item, name string) {
+func (n itemLabels) add(item, name string) {
 	if name = strings.TrimSpace(name); name == "" {
 		return
 	}
@@ -66,7 +66,7 @@ func (n itemNames) add(item, name string) {
 
 // summarize counts the labels. It drops those of a column that the user did not choose if most
 // repeats of an item disagree, as they do when "name" is the customer's.
-func (n itemNames) summarize(s *Summary, chosen bool) {
+func (n itemLabels) summarize(s *Summary, chosen bool) {
 	var repeats, agreeing int
 	for _, t := range n {
 		repeats, agreeing = repeats+t.rows-1, agreeing+t.names[0].rows-1
@@ -86,8 +86,8 @@ func (n itemNames) summarize(s *Summary, chosen bool) {
 // ended. A name is cut or cleaned rather than refused, since the baskets matter more.
 func (r *Reader[T]) ItemLabels() iter.Seq[rrwd.Label] {
 	return func(yield func(rrwd.Label) bool) {
-		for _, item := range slices.Sorted(maps.Keys(r.in.itemNames)) {
-			name := r.in.itemNames[item].names[0].name
+		for _, item := range slices.Sorted(maps.Keys(r.in.itemLabels)) {
+			name := r.in.itemLabels[item].names[0].name
 			name = strings.ToValidUTF8(strings.ReplaceAll(name[:min(len(name), rrwd.MaxLabelBytes)], "\x00", " "), "")
 			if !yield(rrwd.Label{Vertex: item, Label: name}) {
 				return
