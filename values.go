@@ -156,6 +156,7 @@ func validateTime(at time.Time) error {
 
 func validateKey(role, key string) error {
 	switch {
+	case isShortASCII(key):
 	case key == "":
 		return fault.Invalid("%s is empty", role)
 	case len(key) > MaxKeyBytes:
@@ -166,4 +167,16 @@ func validateKey(role, key string) error {
 		return fault.Invalid("%s %q is not UTF-8", role, key)
 	}
 	return nil
+}
+
+// isShortASCII accepts most keys in less time than the general checks take to set out.
+func isShortASCII(key string) bool {
+	if len(key) == 0 || len(key) > 16 {
+		return false
+	}
+	var outside byte
+	for i := range len(key) {
+		outside |= key[i] | (key[i] - 1) // NUL wraps round
+	}
+	return outside < utf8.RuneSelf
 }

@@ -37,7 +37,7 @@ var openings = []struct {
 	{GEXF, regexp.MustCompile(`^(?:\s|<[?!][^>]*>|<!--(?s:.*?)-->)*<(?:\w+:)?gexf[\s>]`)},
 	{GraphML, regexp.MustCompile(`^\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?graphml[\s>])`)},
 	{GML, regexp.MustCompile(`^(?:\s|#` + anyLine + `|[A-Za-z]\w*\s+(?:"[^"]*"|[\d.]+\s))*graph\s*\[`)},
-	{Pajek, regexp.MustCompile(`(?i)^(?:\s|[%#]` + anyLine + `)*\*(?:vertices|network)\s|^` + anyLine + `{1,8}\*vertices[ \t]+\d+[\d \t]*[\r\n]`)},
+	{Pajek, regexp.MustCompile(`(?i)^(?:(?:\s|[%#]` + anyLine + `)*\*(?:vertices|network)\s|` + anyLine + `{1,8}\*vertices[ \t]+\d+[\d \t]*[\r\n])`)},
 }
 
 // binaries would otherwise be reported as text with very odd keys.
