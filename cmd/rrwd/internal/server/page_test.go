@@ -264,6 +264,21 @@ func testLoadingAndFailures(browser context.Context, t *testing.T) {
 	front.answer(healthy)
 	b.expectText("main", "Members at level 0")
 
+	// With the page's clock a thousand times too fast, every part is slow, and so rests after its next load.
+	b.expect("(Date.now = (now => () => 1000 * now())(Date.now), true)", true)
+	front.answer(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/steps" {
+			time.Sleep(500 * time.Millisecond)
+			_, _ = s.client.Update(r.Context()) // If this fails, no notice comes.
+		}
+		healthy(w, r)
+	})
+	b.expectText("main", "This is slow to load, so it is shown as of")
+	b.expectText("#freshness", "Partly stale")
+	front.answer(healthy)
+	b.do(chromedp.Reload())
+	b.expectLoaded()
+
 	closed, err := rrwd.Open(t.Context(), pgtest.DSN(), rrwd.Options{Schema: s.client.Schema()})
 	require.NoError(t, err)
 	closed.Close()
