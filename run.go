@@ -24,7 +24,8 @@ type RunOptions struct {
 	Interval time.Duration
 	// Heartbeat is how old the last update, by any process, may get before one runs with an empty
 	// queue. That expires baskets and takes snapshots of crowds on the wall clock, and keeps
-	// [Status.LastUpdateAt] recent for as long as an updater lives. The default is [DefaultHeartbeat].
+	// [Status.LastUpdateAt] recent for as long as an updater lives. The default is [DefaultHeartbeat],
+	// or up to a minute while such updates are slow.
 	Heartbeat time.Duration
 	// Updated, if set, is given the outcome of each update, and each failure to look at the queue.
 	Updated func(Report, error)
@@ -102,6 +103,7 @@ func (u *Updater) Run(ctx context.Context, options RunOptions) error {
 		update = func(ctx context.Context) (Report, error) { return graphs.update(ctx, client.Schema()) }
 		background.Go(func() { graphs.runOthers(ctx, options) })
 	}
+	lookout := &store.Lookout{DB: client.db}
 	var askers []chan<- outcome
 	for pause := interval; ctx.Err() == nil; {
 		next := time.After(interval)
@@ -109,7 +111,10 @@ func (u *Updater) Run(ctx context.Context, options RunOptions) error {
 		if len(askers) > 0 {
 			done.report, done.err = update(ctx)
 		} else {
-			done.report, ran, done.err = client.updateIfDue(ctx, heartbeat)
+			done.report, ran, done.err = client.updateIfDue(ctx, lookout, heartbeat)
+		}
+		if ran && done.err == nil && options.Heartbeat == 0 {
+			heartbeat = heartbeatAfter(done.report)
 		}
 		if ctx.Err() != nil {
 			break
@@ -151,11 +156,20 @@ func (u *Updater) awaitAskers(ctx context.Context, next <-chan time.Time) (asker
 	}
 }
 
-func (c *Client) updateIfDue(ctx context.Context, heartbeat time.Duration) (report Report, ran bool, err error) {
+// heartbeatAfter lengthens the default heartbeat if an update was slow although it had nothing to do, as it is
+// while an old snapshot keeps the queue's dead rows.
+func heartbeatAfter(r Report) time.Duration {
+	if r.Changes+r.Expired+r.Crowds.Snapshots > 0 || r.Rebuilt {
+		return DefaultHeartbeat
+	}
+	return min(max(store.IdleRest*r.Duration, DefaultHeartbeat), time.Minute)
+}
+
+func (c *Client) updateIfDue(ctx context.Context, lookout *store.Lookout, heartbeat time.Duration) (report Report, ran bool, err error) {
 	// After a failover the old server may never answer, and TCP takes minutes to give up.
 	look, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	due, err := store.UpdateIsDue(look, c.db, heartbeat)
+	due, err := lookout.UpdateIsDue(look, heartbeat)
 	if err != nil || !due {
 		return Report{}, false, err
 	}

@@ -7,7 +7,6 @@ package store
 import (
 	"context"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
@@ -21,7 +20,7 @@ var queries = sql.Bind[struct {
 	StandardSettings, SetEncoding, Tune, LockForReading                                        sql.Query
 	Version, Lock, TryLock, AnnounceSupersession, IsSuperseded                                 sql.Query
 	SchemaExists, LockMigration, CreateSchema, CreateVersion, EnterSchema, SetVersion          sql.Query
-	OwnGraphs                                                                                  sql.Query
+	OwnGraphs, TicketsDrawn, TicketHolders                                                     sql.Query
 	Graphs, VersionAndAPIHash, FunctionIDs, LockStatusView, GrantNewFunctions, FinishMigration sql.Query
 	State, SetSettings, FinishUpdate, NextAttempt, ReturnAttempt, UpdateIsDue                  sql.Query
 	Enqueue, EnqueueJSON, ClearQueue, ClearLabels, VacuumQueue, HeaviestBacklog                sql.Query
@@ -96,10 +95,4 @@ func Graphs(ctx context.Context, db *DB) ([]string, error) {
 // OwnGraphs lists those of the [Graphs] that the current role owns.
 func OwnGraphs(ctx context.Context, db *DB) ([]string, error) {
 	return All(ctx, db, pgx.RowTo[string], queries.OwnGraphs)
-}
-
-// UpdateIsDue reports whether there is work for an update, or the last one is older than maxAge. It
-// takes no lock and writes nothing.
-func UpdateIsDue(ctx context.Context, db *DB, maxAge time.Duration) (bool, error) {
-	return One(ctx, db, pgx.RowTo[bool], queries.UpdateIsDue, maxAge)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/store"
 )
 
 // A runner counts what a [rrwd.Client.Run] reports. It stops with the test.
@@ -98,4 +99,45 @@ func TestRunKeepsUpWithAFollowedTable(t *testing.T) {
 	g.run(time.Hour)
 	g.exec("INSERT INTO rrwd.t VALUES (1, 'c')")
 	soon(t, func() bool { return g.status().Vertices == 3 })
+}
+
+func TestLookoutNoticesEachWriteHoweverLateItCommits(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t)
+	db, err := store.New(sharedPool(), g.Schema())
+	require.NoError(t, err)
+	lookout := store.Lookout{DB: db}
+	stirred := func() bool {
+		stirred, err := lookout.Stirred(background)
+		require.NoError(t, err)
+		return stirred
+	}
+	settle := func() {
+		stirred()
+		stirred()
+		require.False(t, stirred())
+	}
+	writes := []string{
+		"SELECT rrwd.add_edge('a', 'b', 1)",
+		"INSERT INTO rrwd.crowd_inbox (op, author, id, at, body) VALUES ('add_message', 'a', '', now(), '')",
+	}
+	notes := column[string](g, `SELECT tablename::text FROM pg_tables WHERE schemaname = $1 AND tablename LIKE '%\_notes'`, g.Schema())
+	require.NotEmpty(t, notes)
+	for _, table := range notes {
+		writes = append(writes, "INSERT INTO rrwd."+table+" DEFAULT VALUES")
+	}
+	for _, write := range writes {
+		late, err := sharedPool().Begin(background)
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = late.Rollback(background) })
+		_, err = late.Exec(background, g.qualify(write))
+		require.NoError(t, err)
+		settle()
+		g.exec(write)
+		require.True(t, stirred(), write)
+		settle()
+		require.NoError(t, late.Commit(background))
+		require.True(t, stirred(), write)
+		require.False(t, stirred(), write)
+	}
 }
