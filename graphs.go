@@ -34,7 +34,11 @@ func (c *Client) UpdateAll(ctx context.Context, done func(schema string, report 
 	graphs := newFleet(c, len(schemas))
 	for _, schema := range schemas {
 		running.Go(func() {
-			report, err := graphs.update(ctx, schema)
+			var report Report
+			member, err := graphs.client(schema)
+			if err == nil {
+				report, err = c.whenFree(ctx, member.Update)
+			}
 			reporting.Lock()
 			defer reporting.Unlock()
 			done(schema, report, err)
@@ -74,16 +78,13 @@ func (f fleet) client(schema string) (*Client, error) {
 	return c, nil
 }
 
-// update is [Client.Update] for one graph. It waits for another updater by trying again.
-func (f fleet) update(ctx context.Context, schema string) (Report, error) {
+// whenFree runs an update that waits for no lock, and tries again while the graph is busy, unless
+// [Options.NoWait] is set.
+func (c *Client) whenFree(ctx context.Context, update func(context.Context) (Report, error)) (Report, error) {
 	const retry = 250 * time.Millisecond
-	c, err := f.client(schema)
-	if err != nil {
-		return Report{}, err
-	}
 	for {
-		report, err := c.Update(ctx)
-		if !errors.Is(err, ErrBusy) || f.first.engine.Wait == store.NoWait {
+		report, err := update(ctx)
+		if !errors.Is(err, ErrBusy) || c.engine.Wait == store.NoWait {
 			return report, err
 		}
 		select {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -27,7 +28,8 @@ type RunOptions struct {
 	// [Status.LastUpdateAt] recent for as long as an updater lives. The default is [DefaultHeartbeat],
 	// or up to a minute while such updates are slow.
 	Heartbeat time.Duration
-	// Updated, if set, is given the outcome of each update, and each failure to look at the queue.
+	// Updated, if set, is given the outcome of each update, and each failure to look at the queue or to
+	// pass over the communities.
 	Updated func(Report, error)
 	// Others, if set, makes the loop keep every other graph of the role fresh too, as [Client.UpdateAll]
 	// would, including those that are created later. It is to them what Updated is to this graph, and
@@ -37,7 +39,7 @@ type RunOptions struct {
 
 // Run applies changes as they arrive, until ctx ends, and then returns nil. After a failure, such
 // as a restart of the database, it tries again at growing intervals of up to a few seconds. It is
-// safe beside any other updater.
+// safe beside any other updater. A pass over the communities of a large graph runs beside the updates.
 //
 // It polls, since NOTIFY would make writers' commits take turns and is lost behind a pooler.
 func (c *Client) Run(ctx context.Context, options RunOptions) error {
@@ -91,27 +93,29 @@ func (u *Updater) Run(ctx context.Context, options RunOptions) error {
 		return fault.Invalid("the interval and the heartbeat must not be negative")
 	}
 	options.Interval = interval
-	client, update := u.client, u.client.Update
 	var background sync.WaitGroup
 	defer background.Wait()
+	passes := &passRunner{client: u.client, background: &background}
 	if options.Others != nil {
 		graphs := newFleet(u.client, graphsAtOnce)
 		var err error
-		if client, err = graphs.client(u.client.Schema()); err != nil {
+		if passes.client, err = graphs.client(u.client.Schema()); err != nil {
 			return err
 		}
-		update = func(ctx context.Context) (Report, error) { return graphs.update(ctx, client.Schema()) }
 		background.Go(func() { graphs.runOthers(ctx, options) })
 	}
-	lookout := &store.Lookout{DB: client.db}
+	lookout := &store.Lookout{DB: u.client.db}
 	var askers []chan<- outcome
 	for pause := interval; ctx.Err() == nil; {
 		next := time.After(interval)
+		if err := passes.collect(); err != nil && options.Updated != nil {
+			options.Updated(Report{}, fmt.Errorf("the pass over communities: %w", err))
+		}
 		done, ran := outcome{}, true
 		if len(askers) > 0 {
-			done.report, done.err = update(ctx)
+			done.report, done.err = u.client.whenFree(ctx, passes.update)
 		} else {
-			done.report, ran, done.err = client.updateIfDue(ctx, lookout, heartbeat)
+			done.report, ran, done.err = updateIfDue(ctx, lookout, heartbeat, passes.update)
 		}
 		if ran && done.err == nil && options.Heartbeat == 0 {
 			heartbeat = heartbeatAfter(done.report)
@@ -165,7 +169,8 @@ func heartbeatAfter(r Report) time.Duration {
 	return min(max(store.IdleRest*r.Duration, DefaultHeartbeat), time.Minute)
 }
 
-func (c *Client) updateIfDue(ctx context.Context, lookout *store.Lookout, heartbeat time.Duration) (report Report, ran bool, err error) {
+func updateIfDue(ctx context.Context, lookout *store.Lookout, heartbeat time.Duration, update func(context.Context) (Report, error),
+) (report Report, ran bool, err error) {
 	// After a failover the old server may never answer, and TCP takes minutes to give up.
 	look, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
@@ -173,6 +178,6 @@ func (c *Client) updateIfDue(ctx context.Context, lookout *store.Lookout, heartb
 	if err != nil || !due {
 		return Report{}, false, err
 	}
-	report, err = c.Update(ctx)
+	report, err = update(ctx)
 	return report, err == nil, err
 }

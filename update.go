@@ -54,24 +54,29 @@ func (c *Client) Init(ctx context.Context) (Report, error) {
 }
 
 func (c *Client) run(ctx context.Context, job engine.Job) (Report, error) {
+	report, _, err := c.runJob(ctx, job)
+	return report, err
+}
+
+func (c *Client) runJob(ctx context.Context, job engine.Job) (_ Report, passIsDue bool, _ error) {
 	started := time.Now()
 	endTurn, err := c.takeTurn(ctx)
 	if err != nil {
-		return Report{}, err
+		return Report{}, false, err
 	}
 	defer endTurn()
 	result, err := c.engine.Run(ctx, job)
 	if err != nil {
-		return Report{}, err
+		return Report{}, false, err
 	}
-	return report(result, started), nil
+	return report(result, started), result.Communities.PassIsDue, nil
 }
 
 func report(r engine.Result, started time.Time) Report {
 	return Report{
 		Changes: r.Changes, Rejected: r.Rejected, Expired: r.Expired, LateBaskets: r.Late, Loaded: r.Loaded || r.LoadedMessages,
 		Rebuilt: r.Rebuilt, Walks: r.Walks, LongestWalk: r.LongestWalk, Vertices: r.Size.Vertices, Edges: r.Size.Edges,
-		Crowds: CrowdCounts(r.Crowds), Duration: time.Since(started), CommunitiesSkipped: r.CommunitiesSkipped, ClockHeld: r.State.Events.Held,
+		Crowds: CrowdCounts(r.Crowds), Duration: time.Since(started), CommunitiesSkipped: r.Communities.Skipped, ClockHeld: r.State.Events.Held,
 	}
 }
 

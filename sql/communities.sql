@@ -25,7 +25,7 @@ SELECT id, at, community, event, coalesce(other, 0) FROM {schema}.community_even
 SELECT computed_at, coalesce(resolution, 0), coalesce(modularity, 0), changes, stale FROM {schema}.community_status;
 
 -- name: community_state
-SELECT status.stale, pass.scale IS NOT DISTINCT FROM $1, pass.last_id
+SELECT status.stale, pass.scale IS NOT DISTINCT FROM $1, pass.last_id, pass.computed_at, pass.changes, pass.unattended
 FROM {schema}.community_state AS pass, {schema}.community_status AS status;
 
 -- name: count_community_changes
@@ -33,7 +33,7 @@ UPDATE {schema}.community_state SET changes = changes + $1, unattended = unatten
 
 -- name: finish_community_pass
 UPDATE {schema}.community_state
-SET computed_at = clock_timestamp(), scale = $1, resolution = $2, modularity = $3, edges = $4, changes = 0, unattended = false;
+SET computed_at = clock_timestamp(), scale = $1, resolution = $2, modularity = $3, edges = $4, changes = changes - $5, unattended = false;
 
 -- name: placements_of
 SELECT vertex, community, coalesce(rank, '0') FROM {schema}.vertex_communities WHERE vertex = ANY ($1);

@@ -8,12 +8,18 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/rrwd/rrwd"
+	"github.com/rrwd/rrwd/internal/engine"
+	"github.com/rrwd/rrwd/internal/engine/communities"
+	"github.com/rrwd/rrwd/internal/engine/work"
+	"github.com/rrwd/rrwd/internal/pgtest"
+	"github.com/rrwd/rrwd/store"
 )
 
 func (g graph) keepingCommunities() graph {
@@ -265,4 +271,81 @@ func TestComponentsFollowTheWalks(t *testing.T) {
 		}
 		assert.Equal(t, smallestLinked(g.vertices(), late), components, "step %d", step)
 	}
+}
+
+// cliques writes the edges of twelve cliques of 30 vertices, which are enough for a pass to be put off.
+func cliques() (edges string) {
+	for v := range 360 {
+		for u := v - v%30; u < v; u++ {
+			edges += fmt.Sprintf("%d-%d:1 ", u, v)
+		}
+	}
+	return edges
+}
+
+// defection writes heavy edges from two vertices to the clique that begins at a vertex. They make a pass due.
+func defection(to int) (edges string) {
+	for u := range 30 {
+		edges += fmt.Sprintf("0-%d:9 1-%[1]d:9 ", to+u)
+	}
+	return edges
+}
+
+func TestPassBesideUpdatesIsAsIfItCameBeforeThem(t *testing.T) {
+	t.Parallel()
+	pgtest.SkipIfDistributed(t, "a pass there is part of its update")
+	g := newGraph(t).keepingCommunities()
+	g.apply(cliques() + "lone-pair:1")
+	db, err := store.New(sharedPool(), g.Schema())
+	require.NoError(t, err)
+	e := engine.Engine{DB: db, Resources: work.Resources{Memory: rrwd.MinMemory, Threads: 1}, Wait: store.Patiently}
+	updateWithoutPass := func(edges string) {
+		require.NoError(t, g.UpdateEdges(background, slices.Values(parseEdges(edges))))
+		result, err := e.Run(background, engine.Job{PassMemory: rrwd.MinMemory})
+		require.NoError(t, err)
+		require.True(t, result.Communities.PassIsDue)
+	}
+	draftPass := func() (apply func()) {
+		draft, err := communities.DraftPass(background, db, e.Resources)
+		require.NoError(t, err)
+		return func() {
+			require.NoError(t, db.Update(background, store.Patiently, func(tx *store.Tx, state store.State) error {
+				return draft.Apply(background, tx, state, e.Resources)
+			}))
+			g.requireSoundCommunities()
+		}
+	}
+
+	before := g.communities()
+	updateWithoutPass(defection(30))
+	apply, drafted := draftPass(), g.communityStatus().Changes
+	for _, vertex := range []string{"5", "lone", "pair"} {
+		require.NoError(t, g.RemoveVertex(background, vertex))
+	}
+	updateWithoutPass("follower-0:1 x-y:1")
+	meanwhile, since := g.communities(), g.communityStatus().Changes-drafted
+	require.Equal(t, before["0"], meanwhile["follower"])
+	apply()
+	after := g.communities()
+	assert.Equal(t, []int64{before["30"], before["30"], before["2"], meanwhile["x"]}, []int64{after["0"], after["follower"], after["2"], after["y"]})
+	assert.Equal(t, since, g.communityStatus().Changes)
+
+	// A draft that another pass has overtaken is dropped.
+	updateWithoutPass(defection(60))
+	apply = draftPass()
+	overtaking := g.pass(rrwd.PassIfStale)
+	apply()
+	assert.Equal(t, overtaking, g.communityStatus())
+}
+
+func TestRunPassesOverCommunitiesWhenDue(t *testing.T) {
+	t.Parallel()
+	g := newGraph(t).keepingCommunities()
+	g.apply(cliques())
+	r := g.run(time.Hour)
+	require.NoError(t, g.UpdateEdges(background, slices.Values(parseEdges(defection(30)))))
+	soon(t, func() bool { return value[int](g, "SELECT count(DISTINCT community) FROM rrwd.communities WHERE vertex IN ('0', '30')") == 1 })
+	g.requireSoundCommunities()
+	assert.False(t, g.communityStatus().Stale)
+	assert.Zero(t, r.failures.Load())
 }

@@ -53,3 +53,14 @@ func (e *Engine) PassOverCommunities(ctx context.Context, force, afresh bool) er
 		return communities.Pass(ctx, tx, state, e.Resources, force, afresh)
 	})
 }
+
+// PassBesideUpdates runs the pass that an update has left to it. It takes the schema's lock only to store it.
+func (e *Engine) PassBesideUpdates(ctx context.Context) error {
+	draft, err := communities.DraftPass(ctx, e.DB, e.Resources)
+	if draft == nil {
+		return err
+	}
+	return e.DB.Update(ctx, store.Patiently, func(tx *store.Tx, state store.State) error {
+		return draft.Apply(ctx, tx, state, e.Resources)
+	})
+}

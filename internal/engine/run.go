@@ -38,6 +38,8 @@ type Job struct {
 	Settings func(*settings.Settings) error
 	// Rebuild computes every walk anew.
 	Rebuild bool
+	// PassMemory, if set, leaves a pass over communities that fits in it to [Engine.PassBesideUpdates].
+	PassMemory int64
 
 	// A job imports edges or baskets, or messages, or nothing.
 	Graph    *graph.Import
@@ -62,10 +64,10 @@ type Result struct {
 	State  store.State
 	// Loaded says that the whole followed table was read. Indexed says that one of its baskets or pairs can be
 	// read without a scan.
-	Loaded, Indexed    bool
-	LoadedLabels       bool // the whole followed table of labels was read
-	LoadedMessages     bool // likewise that of messages
-	CommunitiesSkipped bool
+	Loaded, Indexed bool
+	LoadedLabels    bool // the whole followed table of labels was read
+	LoadedMessages  bool // likewise that of messages
+	Communities     communities.Outcome
 }
 
 // update is the order of one update. It runs with the schema's lock held, and all of it commits or none.
@@ -138,7 +140,7 @@ func (e *Engine) update(ctx context.Context, tx *store.Tx, state store.State, jo
 
 	// 7. Place new vertices in communities, or find those anew.
 	churn := communities.Churn{Changes: result.ChangedEnds / 2, Moved: result.Moved, Replaced: replaces}
-	if result.CommunitiesSkipped, err = communities.Update(ctx, tx, state, e.Resources, churn); err != nil {
+	if result.Communities, err = communities.Update(ctx, tx, state, e.Resources, churn, job.PassMemory); err != nil {
 		return result, err
 	}
 

@@ -32,7 +32,13 @@ type State struct {
 	Stale          bool // a full pass is due
 	SameResolution bool // there was one, with today's setting
 	LastID         lineage.ID
+	ComputedAt     *time.Time // nil before the first pass
+	Changes        int64      // since then
+	Unattended     bool       // some of those left their vertices unplaced
 }
+
+// Attended reports whether there was a pass with today's resolution, and updates have placed every vertex since.
+func (s State) Attended() bool { return s.SameResolution && !s.Unattended }
 
 // ReadState reads the state, given the setting resolution.
 func ReadState(ctx context.Context, tx *store.Tx, resolution float64) (State, error) {
@@ -45,9 +51,10 @@ func CountChanges(tx *store.Tx, changes int64, leftUnplaced bool) error {
 	return tx.WriteQuery(0, queries.CountCommunityChanges, changes, leftUnplaced)
 }
 
-// FinishPass records a full pass: the setting resolution, what the pass found, and the graph's edges.
-func FinishPass(ctx context.Context, tx *store.Tx, setting, resolution, modularity float64, edges int64) error {
-	if err := store.Exec(ctx, tx, queries.FinishCommunityPass, setting, resolution, modularity, edges); err != nil {
+// FinishPass records a full pass: the setting resolution, what the pass found, and the edges and the
+// count of changes that it read.
+func FinishPass(ctx context.Context, tx *store.Tx, setting, resolution, modularity float64, edges, changes int64) error {
+	if err := store.Exec(ctx, tx, queries.FinishCommunityPass, setting, resolution, modularity, edges, changes); err != nil {
 		return err
 	}
 	return store.Exec(ctx, tx, queries.AnalyzeCommunities)

@@ -46,27 +46,36 @@ type Churn struct {
 	Replaced bool
 }
 
+// An Outcome says what an update has left undone.
+type Outcome struct {
+	Skipped   bool // all work, for lack of memory
+	PassIsDue bool // a full pass, which is for [DraftPass]
+}
+
 // Update runs after an update of the graph, and is given the state after that. It counts the changes. If
-// the setting communities is on, it also places the moved vertices, or runs a full pass if one is due. It
-// reports whether it had to skip that work for lack of memory.
-func Update(ctx context.Context, tx *store.Tx, state store.State, resources work.Resources, churn Churn) (skipped bool, err error) {
+// the setting communities is on, it also places the moved vertices, or runs a full pass if one is due. It puts
+// that off if it can run beside later updates, in passMemory bytes.
+func Update(ctx context.Context, tx *store.Tx, state store.State, resources work.Resources, churn Churn, passMemory int64) (left Outcome, err error) {
 	places := state.Settings.Communities && state.Vertices*bytesPerVertex <= resources.Memory
 	if churn.Changes > 0 || churn.Replaced {
 		err = communitystore.CountChanges(tx, churn.Changes, !places || churn.Replaced)
 	}
 	if err != nil || !places {
-		return state.Settings.Communities, err
+		return Outcome{Skipped: state.Settings.Communities}, err
 	}
 	stored, err := communitystore.ReadState(ctx, tx, state.Settings.Resolution)
+	if err == nil && stored.Stale {
+		left.PassIsDue, err = mayDefer(ctx, tx, state.Size, stored, passMemory)
+	}
 	if err != nil {
-		return false, err
+		return left, err
 	}
 	g := newGrouping(tx, state, resources)
 	defer g.Space.Close()
-	if stored.Stale {
-		return false, g.fullPass(ctx, stored.LastID, stored.SameResolution)
+	if stored.Stale && !left.PassIsDue {
+		return left, g.fullPass(ctx, stored, stored.SameResolution)
 	}
-	return false, g.placeMoved(ctx, distinct(churn.Moved), stored.LastID)
+	return left, g.placeMoved(ctx, distinct(churn.Moved), stored.LastID)
 }
 
 // Pass runs a full pass over the stored graph if one is due or force is true. If afresh is true, the pass
@@ -79,7 +88,7 @@ func Pass(ctx context.Context, tx *store.Tx, state store.State, resources work.R
 	g := newGrouping(tx, state, resources)
 	defer g.Space.Close()
 	graphstore.OpenReaders(tx, resources.Threads)
-	return g.fullPass(ctx, stored.LastID, stored.SameResolution && !afresh)
+	return g.fullPass(ctx, stored, stored.SameResolution && !afresh)
 }
 
 // indexVertices numbers all vertices.
