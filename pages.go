@@ -71,13 +71,13 @@ type pager[T any] struct {
 
 var (
 	vertexPager = pager[string]{queries.VertexPage, "", pgx.RowTo[string], func(key string) position { return position{key, key} }}
-	edgePager   = pager[Edge]{queries.EdgePage, queries.EdgePageOfShards, pgx.RowToStructByPos[Edge], func(e Edge) position {
+	edgePager   = pager[Edge]{queries.EdgePage, "", pgx.RowToStructByPos[Edge], func(e Edge) position {
 		return position{e.Source, e.Target}
 	}}
 	walkPager = pager[Walk]{queries.WalkPage, queries.WalkPageOfShards, pgx.RowToStructByPos[Walk], func(w Walk) position {
 		return position{w.Start, fmt.Sprintf("%04d", w.Number)}
 	}}
-	clusterPager = pager[Membership]{queries.ClusterPage, queries.ClusterPageOfShards, pgx.RowToStructByPos[Membership], func(m Membership) position {
+	clusterPager = pager[Membership]{queries.ClusterPage, "", pgx.RowToStructByPos[Membership], func(m Membership) position {
 		return position{m.Vertex, m.Key}
 	}}
 	communityPager = pager[CommunityMember]{queries.CommunityPage, "", pgx.RowToStructByPos[CommunityMember], func(m CommunityMember) position {

@@ -19,8 +19,8 @@ var queries = sql.Bind[struct {
 	CrowdsAbout, CrowdsOfAuthor, SearchAuthors, LatestAlerts, UpdateLog              sql.Query
 	LastAlert, AlertsBetween, SubscribeToAlerts, AcknowledgeAlerts                   sql.Query
 	SharedWalks                                                                      sql.Query
-	VertexPage, EdgePage, EdgePageOfShards, WalkPage, WalkPageOfShards, ClusterPage  sql.Query
-	ClusterPageOfShards, CommunityPage                                               sql.Query
+	VertexPage, EdgePage, WalkPage, WalkPageOfShards, ClusterPage                    sql.Query
+	CommunityPage                                                                    sql.Query
 	SameCluster, Vertices, Edges, Walks, Clusters, FirstVertices                     sql.Query
 	SetLabels, Labels, LabelsOf, LabelsLike, Search                                  sql.Query
 	SearchVertices, StepsAmong                                                       sql.Query

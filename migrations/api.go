@@ -12,7 +12,7 @@ var apiFiles embed.FS
 
 // apiOrder names the files of api/. Each may use what those before it define.
 var apiOrder = []string{
-	"unpack", "queue", "graph", "labels", "clusters", "baskets", "changes", "ranking", "explain", "related",
+	"unpack", "queue", "graph", "labels", "clusters", "pages", "baskets", "changes", "ranking", "explain", "related",
 	"follow", "follow_labels", "follow_messages", "communities", "messages", "crowds", "alerts", "upgrade",
 }
 

@@ -8,10 +8,7 @@ ORDER BY key USING ~<~ LIMIT $4;
 
 -- name: edge_page
 SELECT v.key, e.target, e.weight
-FROM {schema}.vertices AS v, LATERAL (
-    SELECT target, weight FROM {schema}.edges WHERE source = v.key AND (v.key <> $1 OR target ~>~ $2)
-    ORDER BY target USING ~<~ LIMIT $4
-) AS e
+FROM {schema}.vertices AS v, {schema}.edges_after(v.key, CASE WHEN v.key = $1 THEN $2 END, $4) AS e
 WHERE v.key ~>=~ $1 AND v.key ~<=~ $3
 ORDER BY v.key USING ~<~, e.target USING ~<~ LIMIT $4;
 
@@ -24,12 +21,16 @@ FROM {schema}.vertices AS v, LATERAL (
 WHERE v.key ~>=~ $1 AND v.key ~<=~ $3
 ORDER BY v.key USING ~<~, w.number LIMIT $4;
 
+-- name: walk_page_of_shards
+-- Citus cannot run walk_page. This is up to a third slower, so only a distributed schema uses it.
+SELECT v.key, w.number, w.path
+FROM {schema}.vertices AS v, {schema}.walks_after(v.key, CASE WHEN v.key = $1 THEN $2 END, $4) AS w
+WHERE v.key ~>=~ $1 AND v.key ~<=~ $3
+ORDER BY v.key USING ~<~, w.number LIMIT $4;
+
 -- name: cluster_page
 SELECT v.key, c.member, c.level, c.support
-FROM {schema}.vertices AS v, LATERAL (
-    SELECT member, level, support FROM {schema}.clusters WHERE vertex = v.key AND (v.key <> $1 OR member ~>~ $2)
-    ORDER BY member USING ~<~ LIMIT $4
-) AS c
+FROM {schema}.vertices AS v, {schema}.members_after(v.key, CASE WHEN v.key = $1 THEN $2 END, $4) AS c
 WHERE v.key ~>=~ $1 AND v.key ~<=~ $3
 ORDER BY v.key USING ~<~, c.member USING ~<~ LIMIT $4;
 

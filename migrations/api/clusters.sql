@@ -93,15 +93,3 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION same_cluster(bigint, integer) IS
     'The same for a bigint key. It leaves out members whose keys are not bigints.';
-
--- Does for the members of a cluster what edges_after does for edges.
-CREATE OR REPLACE FUNCTION members_after(own text, after text, n bigint) RETURNS TABLE (member text, level integer, support integer)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
-SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
-BEGIN
-    RETURN QUERY
-    SELECT c.member, c.level, c.support FROM (SELECT * FROM clusters WHERE vertex = own OFFSET 0) AS c
-    WHERE after IS NULL OR c.member ~>~ after
-    ORDER BY c.member USING ~<~ LIMIT n;
-END
-$$;

@@ -129,28 +129,3 @@ FROM state, (
     ) AS waiting
 ) AS queue;
 COMMENT ON VIEW status IS 'One row: the size of the graph (an undirected edge counts once), the queue and the settings.';
-
--- Returns a page of the edges of the vertex whose key is own: the first n whose target sorts behind
--- after, or from the start if that is NULL. It is a function because Citus cannot run LIMIT in a lateral
--- subquery. OFFSET 0 keeps the planner from scanning all keys in order just to avoid a sort.
-CREATE OR REPLACE FUNCTION edges_after(own text, after text, n bigint) RETURNS TABLE (target text, weight double precision)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
-SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
-BEGIN
-    RETURN QUERY
-    SELECT e.target, e.weight FROM (SELECT * FROM edges WHERE source = own OFFSET 0) AS e
-    WHERE after IS NULL OR e.target ~>~ after
-    ORDER BY e.target USING ~<~ LIMIT n;
-END
-$$;
-
--- Does for walks what edges_after does for edges. Here after is a walk's number, in four digits.
-CREATE OR REPLACE FUNCTION walks_after(own text, after text, n bigint) RETURNS TABLE (number integer, path text[])
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10
-SET search_path FROM CURRENT SET plan_cache_mode = force_generic_plan SET jit = off AS $$
-BEGIN
-    RETURN QUERY
-    SELECT w.number, w.path FROM walks AS w WHERE w.start = own AND (after IS NULL OR to_char(w.number, 'FM0000') ~>~ after)
-    ORDER BY w.number LIMIT n;
-END
-$$;
