@@ -25,8 +25,9 @@ type RunOptions struct {
 	Interval time.Duration
 	// Heartbeat is how old the last update, by any process, may get before one runs with an empty
 	// queue. That expires baskets and takes snapshots of crowds on the wall clock, and keeps
-	// [Status.LastUpdateAt] recent for as long as an updater lives. The default is [DefaultHeartbeat],
-	// or up to a minute while such updates are slow.
+	// [Status.LastUpdateAt] recent for as long as an updater lives. The default is [DefaultHeartbeat].
+	// While an old snapshot makes such updates costly, they are up to ten minutes apart, and the
+	// heartbeats between only renew LastUpdateAt.
 	Heartbeat time.Duration
 	// Updated, if set, is given the outcome of each update, and each failure to look at the queue or to
 	// pass over the communities.
@@ -117,9 +118,6 @@ func (u *Updater) Run(ctx context.Context, options RunOptions) error {
 		} else {
 			done.report, ran, done.err = updateIfDue(ctx, lookout, heartbeat, passes.update)
 		}
-		if ran && done.err == nil && options.Heartbeat == 0 {
-			heartbeat = heartbeatAfter(done.report)
-		}
 		if ctx.Err() != nil {
 			break
 		}
@@ -158,15 +156,6 @@ func (u *Updater) awaitAskers(ctx context.Context, next <-chan time.Time) (asker
 			return askers
 		}
 	}
-}
-
-// heartbeatAfter lengthens the default heartbeat if an update was slow although it had nothing to do, as it is
-// while an old snapshot keeps the queue's dead rows.
-func heartbeatAfter(r Report) time.Duration {
-	if r.Changes+r.Expired+r.Crowds.Snapshots > 0 || r.Rebuilt {
-		return DefaultHeartbeat
-	}
-	return min(max(store.IdleRest*r.Duration, DefaultHeartbeat), time.Minute)
 }
 
 func updateIfDue(ctx context.Context, lookout *store.Lookout, heartbeat time.Duration, update func(context.Context) (Report, error),

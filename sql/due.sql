@@ -1,23 +1,28 @@
--- name: update_is_due
--- An idle updater asks this many times a second. With max, the queue's index is read instead of its
--- pages, which are many and empty after a long queue. The second column says that work waits for its time.
+-- An idle updater asks these many times a second. In the first two, one column says that work is due, and
+-- the next that some waits for its time.
+
+-- name: state_is_due
+SELECT built IS DISTINCT FROM settings
+    OR EXISTS (SELECT FROM {schema}.follow_state WHERE marks IS NULL)
+    OR EXISTS (SELECT FROM {schema}.follow_label_state WHERE marks IS NULL)
+    OR EXISTS (SELECT FROM {schema}.follow_message_state WHERE marks IS NULL)
+    OR tags_waiting AND now() >= tags_next,
+    tags_waiting,
+    (now() - last_update_at BETWEEN -$1::interval AND $1::interval) IS NOT TRUE
+FROM {schema}.state, (SELECT tags_waiting, tags_next FROM {schema}.alert_state LIMIT 1) AS alerts;
+
+-- name: queues_have_work
+-- With max, a queue's index is read instead of its pages, which are many and empty after a long queue.
 SELECT (SELECT max(id) FROM {schema}.delta) IS NOT NULL
     OR EXISTS (SELECT FROM {schema}.follow_notes)
-    OR EXISTS (SELECT FROM {schema}.follow_state WHERE marks IS NULL)
     OR EXISTS (SELECT FROM {schema}.follow_label_notes)
-    OR EXISTS (SELECT FROM {schema}.follow_label_state WHERE marks IS NULL)
     OR EXISTS (SELECT FROM {schema}.follow_message_notes)
-    OR EXISTS (SELECT FROM {schema}.follow_message_state WHERE marks IS NULL)
-    OR (now() >= timed.next) IS TRUE
-    OR built IS DISTINCT FROM settings
-    OR (now() - last_update_at BETWEEN -$1::interval AND $1::interval) IS NOT TRUE,
-    timed.next IS NOT NULL
-FROM {schema}.state, (
-    SELECT least(
-        (SELECT previewed_at + preview_pause FROM {schema}.crowd_state WHERE (SELECT max(position) FROM {schema}.crowd_inbox) IS NOT NULL),
-        (SELECT tags_next FROM {schema}.alert_state WHERE tags_waiting)
-    ) AS next OFFSET 0
-) AS timed;
+    OR (inbox.last IS NOT NULL AND (SELECT now() >= previewed_at + preview_pause FROM {schema}.crowd_state)) IS TRUE,
+    inbox.last IS NOT NULL
+FROM (SELECT max(position) AS last FROM {schema}.crowd_inbox) AS inbox;
+
+-- name: beat
+UPDATE {schema}.state SET last_update_at = clock_timestamp();
 
 -- name: tickets_drawn
 -- Each row that waits for an update has drawn a number from one of these sequences.

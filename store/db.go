@@ -17,15 +17,15 @@ import (
 )
 
 var queries = sql.Bind[struct {
-	StandardSettings, SetEncoding, Tune, LockForReading                                        sql.Query
-	Version, Lock, TryLock, AnnounceSupersession, IsSuperseded                                 sql.Query
-	SchemaExists, LockMigration, CreateSchema, CreateVersion, EnterSchema, SetVersion          sql.Query
-	OwnGraphs, TicketsDrawn, TicketHolders                                                     sql.Query
-	Graphs, VersionAndAPIHash, FunctionIDs, LockStatusView, GrantNewFunctions, FinishMigration sql.Query
-	State, SetSettings, FinishUpdate, NextAttempt, ReturnAttempt, UpdateIsDue                  sql.Query
-	Enqueue, EnqueueJSON, ClearQueue, ClearLabels, VacuumQueue, HeaviestBacklog                sql.Query
-	HasCitus, IsDistributed, CoordinatorIsNode, Distribute, ShareSettings, TuneCoordinator     sql.Query
-	OneConnectionEach, LockShards, UnsettledNodes, RecoverPrepared                             sql.Query
+	StandardSettings, SetEncoding, Tune, LockForReading                                            sql.Query
+	Version, Lock, TryLock, AnnounceSupersession, IsSuperseded                                     sql.Query
+	SchemaExists, LockMigration, CreateSchema, CreateVersion, EnterSchema, SetVersion              sql.Query
+	OwnGraphs, TicketsDrawn, TicketHolders                                                         sql.Query
+	Graphs, VersionAndAPIHash, FunctionIDs, LockStatusView, GrantNewFunctions, FinishMigration     sql.Query
+	State, SetSettings, FinishUpdate, NextAttempt, ReturnAttempt, StateIsDue, QueuesHaveWork, Beat sql.Query
+	Enqueue, EnqueueJSON, ClearQueue, ClearLabels, VacuumQueue, HeaviestBacklog                    sql.Query
+	HasCitus, IsDistributed, CoordinatorIsNode, Distribute, ShareSettings, TuneCoordinator         sql.Query
+	OneConnectionEach, LockShards, UnsettledNodes, RecoverPrepared                                 sql.Query
 }]()
 
 // A schema is the name of a graph's schema.

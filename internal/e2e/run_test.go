@@ -114,7 +114,6 @@ func TestLookoutNoticesEachWriteHoweverLateItCommits(t *testing.T) {
 	}
 	settle := func() {
 		stirred()
-		stirred()
 		require.False(t, stirred())
 	}
 	writes := []string{
