@@ -16,6 +16,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/rrwd/rrwd/internal/pgtest"
 )
 
 var rewrite = flag.Bool("update", false, "write the pinned public Go names anew")
@@ -182,3 +184,5 @@ func exportedMethods(t types.Type) (methods []types.Object) {
 	}
 	return methods
 }
+
+func TestMain(m *testing.M) { pgtest.Main(m) }

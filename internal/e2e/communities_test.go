@@ -344,7 +344,9 @@ func TestRunPassesOverCommunitiesWhenDue(t *testing.T) {
 	g.apply(cliques())
 	r := g.run(time.Hour)
 	require.NoError(t, g.UpdateEdges(background, slices.Values(parseEdges(defection(30)))))
-	soon(t, func() bool { return value[int](g, "SELECT count(DISTINCT community) FROM rrwd.communities WHERE vertex IN ('0', '30')") == 1 })
+	soon(t, func() bool {
+		return value[int](g, "SELECT count(DISTINCT community) FROM rrwd.communities WHERE vertex IN ('0', '30')") == 1
+	})
 	g.requireSoundCommunities()
 	assert.False(t, g.communityStatus().Stale)
 	assert.Zero(t, r.failures.Load())
