@@ -36,7 +36,7 @@ type Member struct {
 // record names the crowds of a snapshot, and remembers them for the next.
 func (s *Stream) record(snapshot Snapshot) Snapshot {
 	match := s.name(snapshot.Crowds)
-	snapshot.Events = append(match.Events, s.endEmptied()...)
+	snapshot.Events = slices.Concat(match.Events, s.endEmptied())
 	s.lastCrowd, s.lastCrowds, s.crowdOf = match.Last, nil, make(map[string]int64, len(s.crowdOf))
 	for _, c := range snapshot.Crowds {
 		s.lastCrowds = append(s.lastCrowds, c.ID)

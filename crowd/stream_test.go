@@ -11,8 +11,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/rrwd/rrwd/internal/seq"
 )
 
 var (
@@ -95,7 +93,10 @@ func reopened(t *testing.T, s *Stream, stored *[]Message) *Stream {
 	})
 	*stored = slices.AppendSeq(*stored, changes.Added)
 	slices.Reverse(*stored)
-	restored, err := Restore(s.config, Saved{Head: head, Messages: seq.Of(*stored), Crowds: s.lastCrowds, CrowdOf: s.crowdOf})
+	messages := func(yield func(Message, error) bool) {
+		slices.Values(*stored)(func(m Message) bool { return yield(m, nil) })
+	}
+	restored, err := Restore(s.config, Saved{Head: head, Messages: messages, Crowds: s.lastCrowds, CrowdOf: s.crowdOf})
 	require.NoError(t, err)
 	return restored
 }

@@ -1,4 +1,4 @@
-package rrwd_test
+package e2e_test
 
 import (
 	"io/fs"
@@ -22,7 +22,7 @@ func TestDocsListEverySettingWithItsDefault(t *testing.T) {
 		want = append(want, setting.Name+"="+setting.Value)
 	}
 	row := regexp.MustCompile("(?m)^\\| `(\\w+)` \\|([^|]*)\\|")
-	for _, cells := range row.FindAllStringSubmatch(proseOf(t, "docs/settings.md"), -1) {
+	for _, cells := range row.FindAllStringSubmatch(proseOf(t, "../../docs/settings.md"), -1) {
 		documented = append(documented, cells[1]+"="+strings.Trim(cells[2], " `"))
 	}
 	assert.ElementsMatch(t, want, documented, "list A is the code's, and list B that of docs/settings.md")
@@ -53,7 +53,7 @@ func TestDocsLinksResolve(t *testing.T) {
 func markdownFiles(t *testing.T) []string {
 	t.Helper()
 	var pages []string
-	require.NoError(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
 		name := filepath.Base(path)
 		if err == nil && (name == "node_modules" || name == "dist") {
 			return filepath.SkipDir
@@ -63,7 +63,7 @@ func markdownFiles(t *testing.T) []string {
 		}
 		return err
 	}))
-	require.Contains(t, pages, "README.md")
+	require.Contains(t, pages, "../../README.md")
 	return pages
 }
 
