@@ -116,7 +116,7 @@ BEGIN
             counts[i] := (1 + (next.value & 8388607) / 8388608.0::double precision) * 2::double precision ^ ((next.value >> 23) - 127);
         END LOOP;
         INSERT INTO active_messages
-        SELECT profile.key, id, timestamptz 'epoch' + (last_at || ' microseconds')::interval,
+        SELECT profile.key, id, to_timestamp(last_at / 1000000) + last_at % 1000000 * interval '1 microsecond',
             coalesce(rtrim(string_agg(repeat(term || ' ', ceil(3 * count / most)::integer), '' ORDER BY count DESC, term)), ''), ''
         FROM (
             SELECT term, sum(count) AS count, max(sum(count)) OVER () AS most FROM unnest(terms, counts) AS entry (term, count)
