@@ -27,7 +27,7 @@ func (p *population) describe(authors []int32) Crowd {
 	var speakers []speaker // the first author of each voice
 	for i, place := range authors {
 		a := p.authors[place]
-		members[i], texts[i] = Member{a.author.key, a.latest().id}, p.wording(a.latest())
+		members[i], texts[i] = Member{a.author.key, a.latest().id}, a.latest().wording
 		if voice := p.voiceOf[place]; i == 0 || voice > voices[len(voices)-1] {
 			voices, speakers = append(voices, voice), append(speakers, a)
 		}
@@ -36,16 +36,6 @@ func (p *population) describe(authors []int32) Crowd {
 	shared := p.sharedTerms(voices)
 	examples := p.examples(shared, voices, speakers)
 	return Crowd{Terms: p.names(shared), Members: members, Texts: len(slices.Compact(texts)), Examples: examples}
-}
-
-// wording is equal for messages that have the same terms, whomever they mention.
-func (p *population) wording(m *message) (fingerprint uint64) {
-	for _, id := range m.terms {
-		if t := &p.vocabulary.terms[id]; t.sign != '@' {
-			fingerprint += t.hash
-		}
-	}
-	return fingerprint
 }
 
 // sharedTerms returns how much each term adds to the cosines between some voices' authors. A term

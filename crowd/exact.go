@@ -10,8 +10,8 @@ import (
 // similar enough. Its time grows with the square of the voices.
 func (p *population) joinAllPairs(ctx context.Context, groups unionfind.Sets) error {
 	epsilon, found := p.config.minSimilarity(), make(chan unionfind.Sets, max(p.threads, 1))
-	err := p.eachVoice(ctx, func() func(int32) {
-		own, joined := newTally(p.vocabulary), unionfind.New(len(p.voices))
+	err := p.eachVoice(ctx, func(own *tally) func(int32) {
+		joined := unionfind.New(len(p.voices))
 		found <- joined
 		return func(voice int32) {
 			own.addAll(p.voices[voice].vector)

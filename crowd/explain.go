@@ -34,7 +34,7 @@ func (s *Stream) Explain(key string, members []string, n int) Explanation {
 	for _, member := range members {
 		inCrowd[member] = true
 	}
-	own, others := p.voices[p.voiceOf[place]].vector, newTally(&s.vocabulary)
+	own, others := p.voices[p.voiceOf[place]].vector, newTally(len(p.scores))
 	nearest := make([]link, 0, min(n, len(p.authors))+1)
 	p.products.addAll(own)
 	for i, other := range p.authors {

@@ -111,7 +111,9 @@ func (f *feeder) settle(ctx context.Context) error {
 		workers.SetLimit(max(f.config.Threads, 1))
 		for i, at := range f.due {
 			workers.Go(func() (err error) {
-				snapshots[i], err = f.population(at, at-1, f.config.Threads/len(f.due)).crowds(ctx)
+				p := f.population(at, at-1, f.config.Threads/len(f.due))
+				defer f.workspaces.Put(p.workspace)
+				snapshots[i], err = p.crowds(ctx)
 				return err
 			})
 		}

@@ -107,12 +107,12 @@ func keepBest(best []link, l link) []link {
 	return best
 }
 
-// eachVoice goes through the voices on all threads, each of which gets a worker of its own.
-func (p *population) eachVoice(ctx context.Context, newWorker func() func(voice int32)) error {
+// eachVoice goes through the voices on all threads, each of which gets a worker and a tally of its own.
+func (p *population) eachVoice(ctx context.Context, newWorker func(*tally) func(voice int32)) error {
 	const run = 128 // voices; fewer are done before a thread has started
 	threads := max(min(p.threads, len(p.voices)/run), 1)
-	share := func(thread int) {
-		work := newWorker()
+	share := func(thread int, own *tally) {
+		work := newWorker(own)
 		for first := thread * run; first < len(p.voices) && ctx.Err() == nil; first += threads * run {
 			for voice := first; voice < min(first+run, len(p.voices)); voice++ {
 				work(int32(voice))
@@ -121,9 +121,9 @@ func (p *population) eachVoice(ctx context.Context, newWorker func() func(voice 
 	}
 	var others sync.WaitGroup
 	for thread := 1; thread < threads; thread++ {
-		others.Go(func() { share(thread) })
+		others.Go(func() { share(thread, newTally(len(p.scores))) })
 	}
-	share(0)
+	share(0, p.tally)
 	others.Wait()
 	return ctx.Err()
 }

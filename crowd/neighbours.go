@@ -11,41 +11,35 @@ type posting struct {
 	weight float32
 }
 
-// An invertedIndex lists the voices that have each term, in order.
-type invertedIndex struct {
-	starts   []int32 // of each term's postings, and then their end
-	postings []posting
-}
-
-func (p *population) invert() invertedIndex {
-	ends := make([]int32, len(p.vocabulary.terms)+1)
+// invert returns, for one term after another, the voices that have it. The terms' scores say where each begins.
+func (p *population) invert() []posting {
 	for _, v := range p.voices {
 		for _, e := range v.vector {
-			ends[e.term]++
+			p.scores[e.term].postings++
 		}
 	}
-	for term := 1; term < len(ends); term++ {
-		ends[term] += ends[term-1]
+	var end int32
+	for _, id := range p.used {
+		end += p.scores[id].postings
+		p.scores[id].first = end
 	}
-	postings := make([]posting, ends[len(ends)-1])
-	for i, v := range slices.Backward(p.voices) { // which leaves each end at its start
+	index := make([]posting, end)
+	for i, v := range slices.Backward(p.voices) {
 		for _, e := range v.vector {
-			ends[e.term]--
-			postings[ends[e.term]] = posting{int32(i), e.value}
+			p.scores[e.term].first--
+			index[p.scores[e.term].first] = posting{int32(i), e.value}
 		}
 	}
-	return invertedIndex{ends, postings}
+	return index
 }
 
-// around returns n postings of a term that are nearest in time to a voice, and whether that is all of them.
-func (x invertedIndex) around(term termID, voice int32, n int) (_ []posting, whole bool) {
-	list := x.postings[x.starts[term]:x.starts[term+1]]
+// around returns the n postings of a list that are nearest in time to a voice, and whether that is all of them.
+func around(list []posting, voice int32, n int) (_ []posting, whole bool) {
 	if len(list) <= n {
 		return list, true
 	}
 	own, _ := slices.BinarySearchFunc(list, voice, func(p posting, voice int32) int { return int(p.voice - voice) })
-	first := min(max(own-n/2, 0), len(list)-n)
-	return list[first:][:n], false
+	return list[min(max(own-n/2, 0), len(list)-n):][:n], false
 }
 
 // nearest links each voice to the most similar ones, for the method [Nearest].
@@ -53,31 +47,29 @@ func (p *population) nearest(ctx context.Context) (links, error) {
 	index, found := p.invert(), p.newLinks()
 	// These bound the work for one voice, however many are active: the postings that are read of each term,
 	// and of all terms, and the vectors whose true cosines are computed.
-	perTerm, inAll, checked := found.width*16/5, found.width*100, found.width*8/5
-	err := p.eachVoice(ctx, func() func(int32) {
-		own, partial := newTally(p.vocabulary), make([]likeness, len(p.voices))
-		var touched []int32
+	perTerm, inAll, checked := found.width*16/5, found.width*50, found.width*8/5
+	err := p.eachVoice(ctx, func(own *tally) func(int32) {
+		partial, touched := make([]likeness, len(p.voices)), make([]int32, inAll+perTerm)
 		best := make([]link, 0, checked)
 		return func(voice int32) {
-			budget, exact := inAll, true
+			budget, exact, count := inAll, true, 0
 			for _, e := range p.voices[voice].vector {
 				if budget <= 0 {
 					exact = false
 					break
 				}
-				postings, whole := index.around(e.term, voice, perTerm)
+				postings, whole := around(index[p.scores[e.term].first:][:p.scores[e.term].postings], voice, perTerm)
 				budget, exact = budget-len(postings), exact && whole
 				clues := p.vocabulary.clues(e.term)
 				for _, other := range postings {
 					alike := &partial[other.voice]
-					if alike.clues == 0 {
-						touched = append(touched, other.voice)
-					}
+					touched[count] = other.voice
+					count += 1 - int(min(alike.clues, 1)) // a branch here would be guessed wrongly half of the time
 					*alike = likeness{alike.cosine + float32(other.weight*e.value), alike.clues + clues}
 				}
 			}
 			best = best[:0]
-			for _, other := range touched {
+			for _, other := range touched[:count] {
 				switch {
 				case other == voice:
 				case exact:
@@ -87,7 +79,6 @@ func (p *population) nearest(ctx context.Context) (links, error) {
 				}
 				partial[other] = likeness{}
 			}
-			touched = touched[:0]
 			// A search that was cut short knows only a part of each cosine.
 			own.addAll(p.voices[voice].vector)
 			for _, l := range best {

@@ -48,12 +48,31 @@ type population struct {
 	at         instant
 	threads    int
 
-	authors []speaker   // by the time of their latest message
-	voiceOf []int32     // of each author
-	voices  []voice     // in the order of their first authors
-	scores  []termScore // of each term
+	authors []speaker // by the time of their latest message
+	voiceOf []int32   // of each author
+	voices  []voice   // in the order of their first authors
+	*workspace
+}
 
-	tally, products *tally // empty between uses
+// A workspace has an element for every term of a stream. It is used again and again, since a small
+// population has few of those terms.
+type workspace struct {
+	scores          []termScore
+	used            []termID // the terms that have a score
+	tally, products *tally   // empty between uses
+}
+
+func (s *Stream) workspace() *workspace {
+	w, _ := s.workspaces.Get().(*workspace)
+	if size := len(s.vocabulary.terms); w == nil || len(w.scores) < size {
+		size += size / 8
+		return &workspace{scores: make([]termScore, size), tally: newTally(size), products: newTally(size)}
+	}
+	for _, id := range w.used {
+		w.scores[id] = termScore{}
+	}
+	w.used = w.used[:0]
+	return w
 }
 
 // population weighs the messages that are active at one time, and no newer than another, into vectors.
@@ -72,7 +91,7 @@ func (s *Stream) population(at, newest instant, threads int) *population {
 		return strings.Compare(a.author.key, b.author.key)
 	})
 	p.voiceOf, p.voices = make([]int32, len(p.authors)), make([]voice, 0, len(p.authors))
-	p.scores, p.tally, p.products = make([]termScore, len(s.vocabulary.terms)), newTally(p.vocabulary), newTally(p.vocabulary)
+	p.workspace = s.workspace()
 	p.countTerms()
 	p.weigh()
 	return p
@@ -134,7 +153,7 @@ func (p *population) countMessage(t *tally, m *message, weight float32) {
 // countProfile adds an author's messages to the population's tally, and returns what identifies the
 // author's voice. For someone who has joined a storm, nothing else counts.
 func (p *population) countProfile(a speaker, storms map[uint64]bool) (fingerprint uint64) {
-	if wording := p.wording(a.latest()); storms[wording] {
+	if wording := a.latest().wording; storms[wording] {
 		p.countMessage(p.tally, a.latest(), 1)
 		return wording
 	}
@@ -153,7 +172,7 @@ func (p *population) storms() map[uint64]bool {
 	wordings := make([]uint64, 0, len(p.authors))
 	for _, a := range p.authors {
 		if len(a.latest().terms) >= minTerms {
-			wordings = append(wordings, p.wording(a.latest()))
+			wordings = append(wordings, a.latest().wording)
 		}
 	}
 	slices.Sort(wordings)
@@ -166,10 +185,13 @@ func (p *population) storms() map[uint64]bool {
 	return storms
 }
 
-// A termScore says how widely a term is used.
+// A termScore says how widely a term is used, and what follows from that.
 type termScore struct {
 	faded  float32 // the paper's score
 	voices int32
+	weight float32 // by which counts are multiplied; 0 unless it is a key dimension
+	// The term's postings in an inverted index.
+	first, postings int32
 }
 
 // countTerms gives each author a voice, whose vector for now is the author's profile (section 3.1):
@@ -210,6 +232,10 @@ func (p *population) score(profile []entry, left float32, newVoices int32) {
 		if p.config.RawCounts {
 			amount = float32(left * e.value)
 		}
-		p.scores[e.term] = termScore{p.scores[e.term].faded + amount, p.scores[e.term].voices + newVoices}
+		score := &p.scores[e.term]
+		if score.voices == 0 {
+			p.used = append(p.used, e.term)
+		}
+		score.faded, score.voices = score.faded+amount, score.voices+newVoices
 	}
 }

@@ -3,6 +3,7 @@ package crowd
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -37,7 +38,8 @@ type message struct {
 	at       instant
 	id, text string
 	terms    []termID
-	stored   bool // it was restored, and its row is still right
+	wording  uint64 // is equal for messages that have the same terms, whomever they mention
+	stored   bool   // it was restored, and its row is still right
 }
 
 // An author is someone with a message in the stream.
@@ -91,6 +93,7 @@ type Stream struct {
 	muted      map[string]bool
 	struck     bool // some messages hold terms that have been struck
 	changes    Changes
+	workspaces sync.Pool
 
 	lastCrowd  int64
 	lastCrowds []int64          // those of the last snapshot
@@ -153,6 +156,9 @@ func (s *Stream) keep(m Message, stored bool) {
 	}
 	for i, term := range m.Terms {
 		kept.terms[i] = s.vocabulary.use(term)
+		if t := &s.vocabulary.terms[kept.terms[i]]; t.sign != '@' {
+			kept.wording += t.hash
+		}
 	}
 	a.note(kept)
 	a.unsorted = a.unsorted || len(a.messages) > 0 && a.latest().at >= kept.at

@@ -23,7 +23,7 @@ type tally struct {
 	sorted []entry
 }
 
-func newTally(v *vocabulary) *tally { return &tally{totals: make([]float32, len(v.terms))} }
+func newTally(terms int) *tally { return &tally{totals: make([]float32, terms)} }
 
 // add takes a value above 0.
 func (t *tally) add(term termID, value float32) {

@@ -7,51 +7,50 @@ import (
 )
 
 const (
-	vectorTerms  = 128 // the heaviest terms of a profile, which are compared
+	vectorTerms  = 96 // the heaviest terms of a profile, which are compared
 	keywordBoost = 3
 	// ownName is the weight of an author's own @name, as a share of the vector. It links those who address the author.
 	ownName = 0.2
 )
 
-// termWeights returns what each term's count is multiplied by, which is 0 unless it is a key
-// dimension, and which terms are keywords.
-func (p *population) termWeights() (weights []float32, keywords []termID) {
+// weighTerms gives the terms their weights, and returns those that are keywords.
+func (p *population) weighTerms() (keywords []termID) {
 	// The prior adds voices that used no term. Without it, the words that a few share would weigh nothing.
 	const prior = 100
 	// The base is the weight of a term that everyone uses, as the name of the day's event may be.
 	const base = 1
-	floor := keyFloor(p.scores, p.config.KeyTerms)
-	weights = make([]float32, len(p.scores))
+	floor := p.keyFloor()
 	weightOf := func(score termScore) float32 {
 		if p.config.RawCounts {
 			return 1
 		}
 		return float32(base + math.Log((float64(len(p.voices))+prior)/float64(max(score.faded, 1))))
 	}
-	for id, score := range p.scores {
-		if score.voices > 0 && score.faded >= floor {
-			weights[id] = weightOf(score)
+	for _, id := range p.used {
+		if score := &p.scores[id]; score.faded >= floor {
+			score.weight = weightOf(*score)
 		}
 	}
 	for _, keyword := range (Tokeniser{}).Terms(p.config.Keywords) {
 		word := strings.TrimPrefix(keyword, "#")
 		for _, text := range []string{word, "#" + word} {
-			if id, used := p.vocabulary.ids[text]; used {
-				weights[id], keywords = keywordBoost*weightOf(p.scores[id]), append(keywords, id)
+			if id, known := p.vocabulary.ids[text]; known && p.scores[id].voices > 0 {
+				p.scores[id].weight, keywords = keywordBoost*weightOf(p.scores[id]), append(keywords, id)
 			}
 		}
 	}
-	return weights, keywords
+	return keywords
 }
 
-// keyFloor returns the least score of a key dimension, so that at most m terms reach it.
-func keyFloor(scores []termScore, m int) float32 {
-	if len(scores) <= m {
+// keyFloor returns the least score of a key dimension, so that at most Config.KeyTerms reach it.
+func (p *population) keyFloor() float32 {
+	m := p.config.KeyTerms
+	if len(p.used) <= m {
 		return 0
 	}
-	sorted := make([]float32, len(scores))
-	for i, score := range scores {
-		sorted[i] = score.faded
+	sorted := make([]float32, len(p.used))
+	for i, id := range p.used {
+		sorted[i] = p.scores[id].faded
 	}
 	slices.Sort(sorted)
 	return math.Nextafter32(sorted[len(sorted)-1-m], math.MaxFloat32)
@@ -59,7 +58,7 @@ func keyFloor(scores []termScore, m int) float32 {
 
 // weigh turns the profiles into vectors. A vector is empty if there are keywords and it has none.
 func (p *population) weigh() {
-	weights, keywords := p.termWeights()
+	keywords := p.weighTerms()
 	next := int32(0)
 	for i, a := range p.authors {
 		if p.voiceOf[i] != next {
@@ -76,7 +75,7 @@ func (p *population) weigh() {
 			if !p.config.RawCounts {
 				e.value = float32(math.Sqrt(float64(e.value)))
 			}
-			vector[j].value = e.value * weights[e.term]
+			vector[j].value = e.value * p.scores[e.term].weight
 		}
 		name, known := p.vocabulary.ids[Mention(a.author.key)]
 		if known && p.scores[name].voices > 0 && !p.config.RawCounts && !slices.ContainsFunc(vector, func(e entry) bool { return e.term == name }) {

@@ -1,6 +1,10 @@
 package leiden
 
-import "iter"
+import (
+	"iter"
+	"math"
+	"slices"
+)
 
 // Groups yields each of count groups with its nodes in order, given the group of each node.
 func Groups(group []Node, count int) iter.Seq2[Node, []Node] {
@@ -66,9 +70,15 @@ func (t *tally) add(group Node, weight float32) {
 }
 
 func (t *tally) addAll(edges []Edge, group []Node) {
+	// This is the innermost loop, and a branch in it would be guessed wrongly half of the time.
+	count, touched := len(t.touched), slices.Grow(t.touched, len(edges))[:len(t.touched)+len(edges)]
 	for _, edge := range edges {
-		t.add(group[edge.To], edge.Weight)
+		to := group[edge.To]
+		touched[count] = to
+		count += int((math.Float64bits(t.weight[to]) - 1) >> 63) // 1 for a weight of 0
+		t.weight[to] += float64(edge.Weight)
 	}
+	t.touched = touched[:count]
 }
 
 func (t *tally) reset() {
