@@ -163,6 +163,7 @@ func TestRecommendOnlyReads(t *testing.T) {
 	assert.JSONEq(t, want, s.must(http.StatusOK, "GET /v1/recommend?vertex=a&vertex=c&vertex=z&among=b&among=d&among=new&excluding=b", ""))
 	assert.JSONEq(t, want, s.must(http.StatusOK, "POST /v1/recommend", `{"vertices":["a","c"],"weights":[1,2],"among":["d","new"]}`))
 	assert.JSONEq(t, `{"items":[]}`, s.must(http.StatusOK, "POST /v1/recommend", `{"vertices":["a"],"among":[]}`))
+	assert.JSONEq(t, `{"items":[]}`, s.must(http.StatusOK, "GET /v1/recommend?vertex=a&among=", ""))
 	assert.Equal(t, "d", read[rrwd.Page[rrwd.Recommendation]](s, "/recommend", url.Values{"vertex": {"a", "c"}, "weight": {"1", "2"}}).Items[0].Key)
 	s.must(http.StatusUnprocessableEntity, "POST /v1/recommend", `{"vertices":["a"],"weights":[1,2]}`)
 	s.must(http.StatusForbidden, "POST /v1/baskets", `[]`)

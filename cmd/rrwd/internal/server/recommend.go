@@ -20,6 +20,14 @@ type recommendQuery struct {
 	Window
 }
 
+// Resolve takes an empty among to allow nothing. Left out, it would show what a shop has sold out of.
+func (q *recommendQuery) Resolve(ctx huma.Context) []error {
+	if address := ctx.URL(); q.Among == nil && address.Query().Has("among") {
+		q.Among = []string{}
+	}
+	return nil
+}
+
 // A ShelfRequest is what a shelf is for, and what it may hold.
 type ShelfRequest struct {
 	Vertices  []string  `json:"vertices" nullable:"false"`
