@@ -90,13 +90,11 @@ func (f *follower) run(ctx context.Context, table string) error {
 	return f.followGraph(ctx, table)
 }
 
-func (f *follower) followLabels(ctx context.Context, table string) error {
-	if f.labels.Validate() != nil || f.table != (rrwd.FollowedTable{}) || f.settings != nil {
-		return usagef("for labels, give --key and --label, and no other column, --where or --set")
-	}
-	f.labels.Table = table
+// printOrFollow prints the statements, or makes the schema and follows. It asks for the statements either
+// way, which refuses a wrong table before a schema is made for it.
+func (f *follower) printOrFollow(ctx context.Context, statements func(*rrwd.Client) (string, error), follow func(*rrwd.Client) error) error {
 	return f.connect(ctx, existing, func(c *rrwd.Client) error {
-		ddl, err := c.FollowLabelsSQL(ctx, f.labels, f.replace)
+		ddl, err := statements(c)
 		if err != nil {
 			return err
 		} else if f.onlyPrint {
@@ -105,6 +103,17 @@ func (f *follower) followLabels(ctx context.Context, table string) error {
 		if err := c.CreateDatabaseTables(ctx); err != nil {
 			return err
 		}
+		return follow(c)
+	})
+}
+
+func (f *follower) followLabels(ctx context.Context, table string) error {
+	if f.labels.Validate() != nil || f.table != (rrwd.FollowedTable{}) || f.settings != nil {
+		return usagef("for labels, give --key and --label, and no other column, --where or --set")
+	}
+	f.labels.Table = table
+	statements := func(c *rrwd.Client) (string, error) { return c.FollowLabelsSQL(ctx, f.labels, f.replace) }
+	return f.printOrFollow(ctx, statements, func(c *rrwd.Client) error {
 		labels, err := c.FollowLabels(ctx, f.labels, f.replace)
 		if errors.Is(err, rrwd.ErrNotEmpty) {
 			return fmt.Errorf("%w; add --replace, which drops only the labels", err)
@@ -131,17 +140,8 @@ func (f *follower) followGraph(ctx context.Context, table string) error {
 	if err != nil {
 		return err
 	}
-	return f.connect(ctx, existing, func(c *rrwd.Client) error {
-		// This also refuses a wrong table before a schema is made for it.
-		ddl, err := c.FollowSQL(ctx, f.table, f.replace)
-		if err != nil {
-			return err
-		} else if f.onlyPrint {
-			return f.printSQL(ddl)
-		}
-		if err := c.CreateDatabaseTables(ctx); err != nil {
-			return err
-		}
+	statements := func(c *rrwd.Client) (string, error) { return c.FollowSQL(ctx, f.table, f.replace) }
+	return f.printOrFollow(ctx, statements, func(c *rrwd.Client) error {
 		report, err := c.Follow(ctx, f.table, rrwd.FollowOptions{Replace: f.replace, Settings: settings})
 		if errors.Is(err, rrwd.ErrNotEmpty) {
 			return fmt.Errorf("%w; add --replace, or choose another graph with --schema", err)

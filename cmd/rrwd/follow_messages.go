@@ -17,16 +17,8 @@ func (f *follower) followMessages(ctx context.Context, table string) error {
 	if err != nil {
 		return err
 	}
-	return f.connect(ctx, existing, func(c *rrwd.Client) error {
-		ddl, err := c.FollowMessagesSQL(ctx, f.messages, f.replace)
-		if err != nil {
-			return err
-		} else if f.onlyPrint {
-			return f.printSQL(ddl)
-		}
-		if err := c.CreateDatabaseTables(ctx); err != nil {
-			return err
-		}
+	statements := func(c *rrwd.Client) (string, error) { return c.FollowMessagesSQL(ctx, f.messages, f.replace) }
+	return f.printOrFollow(ctx, statements, func(c *rrwd.Client) error {
 		report, err := c.FollowMessages(ctx, f.messages, rrwd.FollowOptions{Replace: f.replace, Settings: settings})
 		if errors.Is(err, rrwd.ErrNotEmpty) {
 			return fmt.Errorf("%w; add --replace, which drops the crowds and their history, or choose another graph with --schema", err)
