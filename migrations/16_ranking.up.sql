@@ -26,18 +26,21 @@ CREATE TABLE bestsellers (
     points   real[] NOT NULL
 );
 
--- A role that could ask for related items still can.
-DO $$
+-- Gives each role the same privileges on some new tables as it has on an old one. Migration 24 drops it.
+CREATE FUNCTION copy_grants(source regclass, heirs text, privileges text[] DEFAULT '{SELECT}') RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    reader text;
+    command text;
 BEGIN
-    FOR reader IN
-        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
-        FROM pg_class, aclexplode(relacl) WHERE oid = 'packed_edges'::regclass AND privilege_type = 'SELECT'
+    FOR command IN
+        SELECT format('GRANT %s ON %s TO %s', privilege_type, heirs, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
+        FROM pg_class, aclexplode(relacl) WHERE oid = source AND privilege_type = ANY (privileges)
     LOOP
-        EXECUTE 'GRANT SELECT ON companions, bestsellers TO ' || reader;
+        EXECUTE command;
     END LOOP;
 END
 $$;
+
+-- A role that could ask for related items still can.
+SELECT copy_grants('packed_edges', 'companions, bestsellers');
 
 DROP FUNCTION IF EXISTS ranking(bigint, integer, boolean);

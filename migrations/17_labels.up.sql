@@ -71,18 +71,7 @@ CREATE INDEX vertex_labels_words ON vertex_labels USING gin (array_to_tsvector(s
 
 -- A role that could read or delete keys can do so with labels. The API's view is made here so that it can be granted.
 CREATE VIEW labels AS SELECT vertex, label FROM vertex_labels;
-DO $$
-DECLARE
-    command text;
-BEGIN
-    FOR command IN
-        SELECT format('GRANT %s ON vertex_labels, labels TO %s', privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END)
-        FROM pg_class, aclexplode(relacl) WHERE oid = 'vertex_keys'::regclass AND privilege_type IN ('SELECT', 'DELETE')
-    LOOP
-        EXECUTE command;
-    END LOOP;
-END
-$$;
+SELECT copy_grants('vertex_keys', 'vertex_labels, labels', '{SELECT,DELETE}');
 
 -- Numbers and UUIDs are found by their start, in the index of keys, so a graph of them does not pay for this one.
 CREATE INDEX vertex_keys_words ON vertex_keys USING gin (array_to_tsvector(search_words(key)))

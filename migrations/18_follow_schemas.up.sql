@@ -21,18 +21,7 @@ CREATE TABLE follow_label_notes (
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
 
 -- A role that could read what is followed still can.
-DO $$
-DECLARE
-    reader text;
-BEGIN
-    FOR reader IN
-        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
-        FROM pg_class, aclexplode(relacl) WHERE oid = 'follow_state'::regclass AND privilege_type = 'SELECT'
-    LOOP
-        EXECUTE 'GRANT SELECT ON follow_label_state, follow_label_notes TO ' || reader;
-    END LOOP;
-END
-$$;
+SELECT copy_grants('follow_state', 'follow_label_state, follow_label_notes');
 
 -- These gain arguments, which have defaults.
 DROP FUNCTION follow_start(jsonb, regclass);

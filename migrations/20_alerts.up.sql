@@ -42,15 +42,4 @@ CREATE TABLE alert_subscribers (name text PRIMARY KEY, delivered bigint NOT NULL
 -- A role that could read the crowds can read their alerts. A view keeps its grants when api/ replaces it.
 CREATE VIEW alerts AS SELECT id AS alert_id FROM alert_log;
 CREATE VIEW alert_status AS SELECT last_alert AS alert_id FROM alert_state;
-DO $$
-DECLARE
-    reader text;
-BEGIN
-    FOR reader IN
-        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
-        FROM pg_class, aclexplode(relacl) WHERE oid = 'crowds'::regclass AND privilege_type = 'SELECT'
-    LOOP
-        EXECUTE 'GRANT SELECT ON alerts, alert_status TO ' || reader;
-    END LOOP;
-END
-$$;
+SELECT copy_grants('crowds', 'alerts, alert_status');

@@ -130,20 +130,8 @@ DROP FUNCTION next_varint;
 -- A role that could read the crowds can read what is new. A view keeps its grants when api/ replaces it.
 CREATE VIEW crowd_messages AS SELECT crowd FROM crowd_examples;
 CREATE VIEW muted_authors AS SELECT author FROM crowd_mutes;
-DO $$
-DECLARE
-    given record;
-BEGIN
-    FOR given IN
-        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS reader, heirs
-        FROM (VALUES ('crowd_members', 'crowd_messages, muted_authors'), ('crowd_authors', 'active_messages, crowd_mutes, crowd_stays')) AS old (name, heirs),
-            pg_class, aclexplode(relacl)
-        WHERE oid = name::regclass AND privilege_type = 'SELECT'
-    LOOP
-        EXECUTE format('GRANT SELECT ON %s TO %s', given.heirs, given.reader);
-    END LOOP;
-END
-$$;
+SELECT copy_grants('crowd_members', 'crowd_messages, muted_authors');
+SELECT copy_grants('crowd_authors', 'active_messages, crowd_mutes, crowd_stays');
 
 DROP TABLE crowd_authors, crowd_terms;
 UPDATE crowd_state SET clock = NULL WHERE data IS NULL;

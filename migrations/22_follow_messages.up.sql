@@ -32,15 +32,4 @@ CREATE INDEX follow_message_copies_author ON follow_message_copies (author);
 CREATE INDEX follow_message_copies_unusable ON follow_message_copies (due_at) WHERE unusable;
 
 -- A role that could read what is followed still can.
-DO $$
-DECLARE
-    reader text;
-BEGIN
-    FOR reader IN
-        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
-        FROM pg_class, aclexplode(relacl) WHERE oid = 'follow_state'::regclass AND privilege_type = 'SELECT'
-    LOOP
-        EXECUTE 'GRANT SELECT ON follow_message_state, follow_message_notes, follow_message_copies TO ' || reader;
-    END LOOP;
-END
-$$;
+SELECT copy_grants('follow_state', 'follow_message_state, follow_message_notes, follow_message_copies');
