@@ -20,11 +20,12 @@ type NearAuthor struct {
 
 // Explain compares an author with the members of the author's crowd, and finds the n nearest of all authors.
 func (s *Stream) Explain(key string, members []string, n int) Explanation {
-	e, p := Explanation{Muted: s.muted[key], Terms: []string{}}, s.present()
+	e := Explanation{Muted: s.muted[key], Terms: []string{}}
 	a := s.authors[key]
 	if a == nil {
 		return e
 	}
+	p := s.present()
 	e.Messages = len(a.between(s.horizonAt(s.clock), s.clock).messages())
 	place := slices.IndexFunc(p.authors, func(other speaker) bool { return other.author == a })
 	if place < 0 {

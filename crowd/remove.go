@@ -51,15 +51,19 @@ func (s *Stream) purge() {
 	}
 	s.struck = false
 	for _, a := range s.authors {
+		changed := false
 		for i := range a.messages {
 			a.messages[i].terms = slices.DeleteFunc(a.messages[i].terms, func(id termID) bool {
 				if s.vocabulary.terms[id].text != "" {
 					return false
 				}
 				s.vocabulary.release(id, nil)
-				s.rewrite(a)
+				changed = true
 				return true
 			})
+		}
+		if changed {
+			s.rewrite(a)
 		}
 	}
 }
